@@ -1,0 +1,44 @@
+//! Picks the encoder for a format.
+
+use hotpot_runtime::{Family, PixelFormat};
+
+use crate::{Error, Options, Texels};
+
+/// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
+pub fn takes_floats(format: PixelFormat) -> bool {
+    use PixelFormat::*;
+    format.info().family == Family::Float || matches!(format, R16 | Rg16 | Rgba16 | Rgb10a2)
+}
+
+/// Whether an image must be encoded in one call. Otherwise any stripe of whole block rows will do.
+pub fn needs_whole_image(format: PixelFormat) -> bool {
+    format.is_pvrtc()
+}
+
+/// Encodes `texels` into `out`, which holds exactly [`PixelFormat::image_bytes`].
+///
+/// Blocks that hang over the edge repeat the last row and column.
+pub fn encode(
+    format: PixelFormat,
+    texels: Texels<'_>,
+    options: &Options,
+    out: &mut [u8],
+) -> Result<(), Error> {
+    let (width, height, count) = match texels {
+        Texels::Bytes(surface) => (surface.width, surface.height, surface.texels.len()),
+        Texels::Floats(surface) => (surface.width, surface.height, surface.texels.len()),
+    };
+    if count == 0
+        || width.checked_mul(height) != Some(count)
+        || out.len() as u64 != format.image_bytes(width as u32, height as u32)
+    {
+        let reason = format!("{count} texels and {} bytes do not make a {width}×{height} image", out.len());
+        return Err(Error::Invalid { format, reason });
+    }
+    let _ = options;
+    match (format, texels) {
+        (PixelFormat::Rgba8, Texels::Bytes(surface)) => out.copy_from_slice(surface.texels.as_flattened()),
+        _ => return Err(Error::Unsupported(format)),
+    }
+    Ok(())
+}

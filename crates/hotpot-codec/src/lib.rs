@@ -1,0 +1,32 @@
+//! Texels to GPU formats and back: one module a format, no I/O, and no threads of its own.
+//!
+//! Every encoder gives the same bytes on every instruction set.
+
+mod decode;
+mod encode;
+mod options;
+mod surface;
+
+pub use decode::{decode, decode_float};
+pub use encode::{encode, needs_whole_image, takes_floats};
+pub use fearless_simd::Level;
+pub use options::{Dither, Effort, Metric, Options};
+pub use surface::{Surface, Texels};
+
+use hotpot_runtime::PixelFormat;
+
+/// Why texels could not be encoded or decoded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// This build has no codec for the format.
+    #[error("this build of hotpot has no codec for {0}")]
+    Unsupported(PixelFormat),
+    /// The buffers, sizes or data do not suit the format.
+    #[error("{format}: {reason}")]
+    Invalid {
+        /// The format that was asked for.
+        format: PixelFormat,
+        /// What is wrong.
+        reason: String,
+    },
+}

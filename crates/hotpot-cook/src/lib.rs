@@ -1,0 +1,9 @@
+//! Jobs: pure functions from source bytes and settings to cooked bytes.
+//!
+//! Nothing here touches the file system, and a job gives the same bytes on every CPU, operating
+//! system and thread count. Large jobs spread over the current `rayon` pool.
+
+mod error;
+mod keywords;
+
+pub use error::{Error, Result};

@@ -1,0 +1,11 @@
+//! What a game links: borrowed views of cooked files, with no parsing and no allocation.
+//!
+//! Every on-disk layout is defined here once, and hotpot's writers fill the same structs.
+
+#![no_std]
+
+mod error;
+mod format;
+
+pub use error::Error;
+pub use format::{ColorSpace, Family, FormatInfo, Gl, PixelFormat};

@@ -1,0 +1,123 @@
+//! Messages, results and exit codes, as text or as JSON lines.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+/// Why a command did not succeed.
+pub enum Failure {
+    /// An asset or manifest is at fault: exit code 1.
+    Fault(String),
+    /// The same, and the messages have been printed.
+    Reported,
+    /// The command line is wrong: exit code 2.
+    Usage(String),
+}
+
+impl Failure {
+    /// A fault in the file at `path`.
+    pub fn in_file(path: &std::path::Path, cause: impl Display) -> Self {
+        Self::Fault(format!("{}: {cause}", path.display()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum MessageFormat {
+    /// Text on standard error
+    Human,
+    /// One JSON object a line on standard output; errors are on standard error as well
+    Json,
+}
+
+/// Where messages go.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Console {
+    /// Print errors only
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// Print where the time went
+    #[arg(long, global = true)]
+    pub timings: bool,
+    /// The form of messages
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+}
+
+impl Console {
+    /// Whether programs, not people, read the output.
+    pub fn is_json(&self) -> bool {
+        self.message_format == MessageFormat::Json
+    }
+
+    /// Prints a command's result on standard output. A closed pipe is not an error.
+    pub fn print(&self, result: impl Display) {
+        let _ = writeln!(std::io::stdout().lock(), "{result}");
+    }
+
+    /// Prints one JSON line, in JSON mode.
+    pub fn event(&self, event: Value) {
+        if self.is_json() {
+            self.print(event);
+        }
+    }
+
+    /// Tells a person what was done.
+    pub fn status(&self, message: impl Display) {
+        if !self.quiet && !self.is_json() {
+            to_stderr(message);
+        }
+    }
+
+    /// Reports something that the user may not have meant.
+    pub fn warning(&self, message: impl Display) {
+        self.event(json!({"event": "warning", "message": message.to_string()}));
+        if !self.quiet {
+            to_stderr(format_args!("warning: {message}"));
+        }
+    }
+
+    /// Reports a failure.
+    pub fn error(&self, message: impl Display) {
+        self.event(json!({"event": "error", "message": message.to_string()}));
+        to_stderr(format_args!("error: {message}"));
+    }
+
+    /// Reports how long a step took, under `--timings`.
+    pub fn timing(&self, step: &str, elapsed: Duration) {
+        if self.timings {
+            to_stderr(format_args!("{:>10.1} ms  {step}", elapsed.as_secs_f64() * 1e3));
+        }
+    }
+
+    /// Reports a command's outcome and gives its exit code.
+    pub fn finish(&self, outcome: Result<(), Failure>) -> ExitCode {
+        let (message, code) = match outcome {
+            Ok(()) => (None, 0),
+            Err(Failure::Reported) => (None, 1),
+            Err(Failure::Fault(message)) => (Some(message), 1),
+            Err(Failure::Usage(message)) => (Some(message), 2),
+        };
+        if let Some(message) = message {
+            self.error(message);
+        }
+        ExitCode::from(code)
+    }
+}
+
+fn to_stderr(message: impl Display) {
+    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+/// A byte count in the largest binary unit that keeps it at 1 or more.
+pub fn bytes(count: u64) -> String {
+    match count.checked_ilog2().unwrap_or(0) / 10 {
+        0 => format!("{count} B"),
+        1 => format!("{:.1} KiB", count as f64 / 1024.0),
+        2 => format!("{:.1} MiB", count as f64 / (1 << 20) as f64),
+        _ => format!("{:.2} GiB", count as f64 / (1 << 30) as f64),
+    }
+}

@@ -1,0 +1,44 @@
+//! The `hotpot` command line: arguments, progress and messages.
+
+mod commands;
+mod console;
+mod files;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::Parser;
+
+use crate::console::{Console, Failure};
+
+/// Turns the files that artists save into the bytes that GPUs want.
+#[derive(Parser)]
+#[command(name = "hotpot", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Local threads [default: all cores]
+    #[arg(short, long, global = true, value_name = "N", help_heading = "Global options", value_parser = clap::value_parser!(u16).range(..=1024))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    console: Console,
+}
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let cli = Cli::parse();
+    let outcome = start_threads(cli.jobs).and_then(|()| cli.command.run(&cli.console));
+    cli.console.timing("total", started.elapsed());
+    cli.console.finish(outcome)
+}
+
+fn start_threads(jobs: Option<u16>) -> Result<(), Failure> {
+    match jobs {
+        None => Ok(()),
+        Some(0) => Err(Failure::Usage("-j 0 leaves no thread to do the work".into())),
+        Some(threads) => rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .map_err(|error| Failure::Fault(format!("cannot start {threads} threads: {error}"))),
+    }
+}

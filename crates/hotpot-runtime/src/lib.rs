@@ -6,6 +6,8 @@
 
 mod error;
 mod format;
+mod id;
 
 pub use error::Error;
 pub use format::{ColorSpace, Family, FormatInfo, Gl, PixelFormat};
+pub use id::id_of;

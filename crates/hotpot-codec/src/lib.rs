@@ -4,6 +4,7 @@
 
 mod decode;
 mod encode;
+mod lanes;
 mod options;
 mod surface;
 

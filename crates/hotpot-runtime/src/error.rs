@@ -18,6 +18,14 @@ pub enum Error {
     /// A field contradicts the format or another field.
     #[error("the file is damaged: {0}")]
     Damaged(&'static str),
+    /// The caller's buffer cannot hold the result.
+    #[error("the buffer is too small: it needs {needed} bytes and has {found}")]
+    BufferTooSmall {
+        /// The size of the result.
+        needed: usize,
+        /// The size of the buffer.
+        found: usize,
+    },
     /// The file was written by a later release.
     #[error("the file is version {found} and this release reads up to {supported}: update hotpot")]
     NewerVersion {

@@ -4,9 +4,17 @@
 
 #![no_std]
 
+#[cfg(feature = "std")]
+extern crate std;
+
+pub mod atlas;
 mod error;
 mod format;
 mod id;
+pub mod index;
+pub mod pack;
+#[cfg(feature = "std")]
+pub mod vfs;
 
 pub use error::Error;
 pub use format::{ColorSpace, Family, FormatInfo, Gl, PixelFormat};

@@ -1,12 +1,13 @@
 //! Picks the encoder for a format.
 
-use hotpot_runtime::{Family, PixelFormat};
+use hotpot_runtime::Family;
+use hotpot_runtime::PixelFormat::{self, *};
 
-use crate::{Error, Options, Texels};
+use crate::plain::{bytes, packed::Layout, wide};
+use crate::{Error, Options, Texels, bc};
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
-    use PixelFormat::*;
     format.info().family == Family::Float || matches!(format, R16 | Rg16 | Rgba16 | Rgb10a2)
 }
 
@@ -35,10 +36,20 @@ pub fn encode(
         let reason = format!("{count} texels and {} bytes do not make a {width}×{height} image", out.len());
         return Err(Error::Invalid { format, reason });
     }
-    let _ = options;
+    if takes_floats(format) != matches!(texels, Texels::Floats(_)) {
+        let wanted = if takes_floats(format) { "floats" } else { "bytes" };
+        return Err(Error::Invalid { format, reason: format!("the encoder takes {wanted}") });
+    }
+    let unsupported = Error::Unsupported(format);
     match (format, texels) {
-        (PixelFormat::Rgba8, Texels::Bytes(surface)) => out.copy_from_slice(surface.texels.as_flattened()),
-        _ => return Err(Error::Unsupported(format)),
+        (Bc1 | Bc1a | Bc2 | Bc3 | Bc4 | Bc5, Texels::Bytes(surface)) => {
+            bc::encode(format, surface, options, out)
+        }
+        (_, Texels::Bytes(surface)) => match Layout::of(format) {
+            Some(layout) => layout.encode(surface, options, out),
+            None => bytes::encode(format, surface.texels, out).ok_or(unsupported)?,
+        },
+        (_, Texels::Floats(surface)) => wide::encode(format, surface.texels, out).ok_or(unsupported)?,
     }
     Ok(())
 }

@@ -2,10 +2,12 @@
 //!
 //! Every encoder gives the same bytes on every instruction set.
 
+mod bc;
 mod decode;
 mod encode;
 mod lanes;
 mod options;
+mod plain;
 mod surface;
 
 pub use decode::{decode, decode_float};

@@ -12,6 +12,7 @@ mod error;
 mod format;
 mod id;
 pub mod index;
+pub mod mesh;
 pub mod pack;
 #[cfg(feature = "std")]
 pub mod vfs;

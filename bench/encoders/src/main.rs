@@ -1,0 +1,61 @@
+//! Times hotpot's encoders beside their peers on one thread, and checks each against its target.
+//!
+//! `bench-encoders [--chart FILE.svg] [WORD…]` runs the rows whose names hold every word, as in
+//! `bc1 fast photo`; `bc4,bc5` stands for either. Images come from the folders of `$HOTPOT_CORPUS`.
+
+#[cfg(feature = "bc")]
+mod bc;
+mod chart;
+mod corpus;
+mod race;
+mod report;
+mod row;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+
+use row::Row;
+
+fn rows() -> Vec<Row> {
+    let families: &[fn() -> Vec<Row>] = &[
+        #[cfg(feature = "bc")]
+        bc::rows,
+    ];
+    families.iter().flat_map(|rows| rows()).collect()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (mut words, mut chart_path) = (Vec::new(), None);
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--chart" => chart_path = Some(arguments.next().ok_or("--chart needs a file")?),
+            _ => words.push(argument),
+        }
+    }
+
+    let mut folders = BTreeMap::new();
+    let mut chart = chart::Chart::default();
+    println!("{}", report::HEADER);
+    for row in rows() {
+        for &folder in row.folders {
+            let name = format!("{} {folder}", row.name());
+            if !words.iter().all(|any| any.split(',').any(|word| name.split(' ').any(|part| part == word))) {
+                continue;
+            }
+            if !folders.contains_key(folder) {
+                folders.insert(folder, corpus::load(folder)?);
+            }
+            let results = race::run(&row, &folders[folder])?;
+            println!("{}", report::line(&row, folder, &results));
+            chart.add(&row, folder, &results);
+        }
+    }
+    if folders.is_empty() {
+        return Err(format!("no row is named {}", words.join(" ")).into());
+    }
+    if let Some(path) = chart_path {
+        std::fs::write(path, chart.svg())?;
+    }
+    Ok(())
+}

@@ -3,7 +3,7 @@
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, bc};
+use crate::{Error, bc, bptc};
 
 /// Decodes one image with unpadded rows to RGBA, as a GPU samples it but with no sRGB curve applied.
 ///
@@ -55,6 +55,7 @@ fn to_bytes(
         Bc3 => blocks(width, height, data, bc::decode::bc3),
         Bc4 => blocks(width, height, data, bc::decode::ramps::<8>),
         Bc5 => blocks(width, height, data, bc::decode::ramps::<16>),
+        Bc7 => blocks(width, height, data, bptc::decode::bc7),
         _ => return Ok(bytes::decode(format, data).or_else(|| Some(Layout::of(format)?.decode(data)))),
     }))
 }
@@ -69,6 +70,7 @@ fn to_floats(
     Ok(Some(match format {
         Bc4 | Bc4Signed => blocks(width, height, data, bc::decode::ramps_float::<8>(format == Bc4Signed)),
         Bc5 | Bc5Signed => blocks(width, height, data, bc::decode::ramps_float::<16>(format == Bc5Signed)),
+        Bc6h | Bc6hSigned => blocks(width, height, data, bptc::decode::bc6h(format == Bc6hSigned)),
         _ => return Ok(wide::decode(format, data).or_else(|| Some(Layout::of(format)?.decode_float(data)))),
     }))
 }

@@ -3,6 +3,8 @@
 //! Every encoder gives the same bytes on every instruction set.
 
 mod bc;
+mod bc7;
+mod bptc;
 mod decode;
 mod encode;
 mod lanes;

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use super::trials::Tile;
 use super::{BlockEncoder, each};
 use crate::Surface;
 
@@ -71,6 +72,28 @@ impl Grid<'_> {
     pub fn gather_listed<S: Simd>(&self, simd: S, blocks: &[u32]) -> [S::u32s; 16] {
         let staged = self.stage(blocks.iter().map(|&block| block as usize));
         transpose(simd, staged.as_flattened(), 4 * MAX_LANES)
+    }
+
+    /// Fills `tiles` with the 4×4 blocks from number `first` on.
+    pub fn copy_tiles(&self, mut first: usize, mut tiles: &mut [Tile]) {
+        let Surface { texels, width, height } = self.surface;
+        while !tiles.is_empty() {
+            let (left, top) = (first % self.across * 4, first / self.across * 4);
+            let whole = if top + 4 <= height { ((width - left) / 4).min(tiles.len()) } else { 0 };
+            let run;
+            (run, tiles) = tiles.split_at_mut(whole.max(1));
+            if whole == 0 {
+                self.copy_block(first, bytemuck::cast_slice_mut(&mut run[0].0), 4);
+            } else {
+                for y in 0..4 {
+                    let row = texels[(top + y) * width + left..].as_chunks::<4>().0;
+                    for (tile, texels) in run.iter_mut().zip(row) {
+                        tile.0.as_chunks_mut().0[y] = texels.map(u32::from_le_bytes);
+                    }
+                }
+            }
+            first += run.len();
+        }
     }
 
     #[inline(never)]

@@ -11,9 +11,12 @@
 //! the oldest CPU.
 #![allow(dead_code)]
 
+mod bits;
 mod blocks;
 pub mod fit;
+pub mod trials;
 
+pub use bits::Bits;
 #[allow(unused_imports)]
 pub use blocks::{Grid, MAX_LANES, encode_blocks, scatter};
 use fearless_simd::prelude::*;

@@ -27,6 +27,7 @@ const ROWS: &[Row] = &[
     Row { format: Bc3, decoder: outside::decode_bc3, disagreement: 2, errors: [2.0, 3.5, 5.0, 60.0] },
     Row { format: Bc4, decoder: outside::decode_bc4, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
     Row { format: Bc5, decoder: outside::decode_bc5, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
+    Row { format: Bc7, decoder: outside::decode_bc7, disagreement: 0, errors: [0.0, 1.5, 4.0, 55.0] },
 ];
 
 /// A channel that is often at or next to an end of its range.

@@ -5,5 +5,6 @@
 
 mod error;
 mod keywords;
+pub mod texture;
 
 pub use error::{Error, Result};

@@ -298,6 +298,26 @@ impl PixelFormat {
         matches!(self, Self::Etc1s | Self::Uastc)
     }
 
+    /// The format with the same blocks that is declared to have no alpha, or this one.
+    pub fn opaque(self) -> Self {
+        match self {
+            Self::Bc1a => Self::Bc1,
+            Self::Pvrtc4 => Self::Pvrtc4Rgb,
+            Self::Pvrtc2 => Self::Pvrtc2Rgb,
+            _ => self,
+        }
+    }
+
+    /// The high dynamic range form of an ASTC format, or this one.
+    pub fn high_range(self) -> Self {
+        let sizes = Self::Astc4x4Hdr as usize - Self::Astc4x4 as usize;
+        if (Self::Astc4x4..=Self::Astc12x12).contains(&self) {
+            Self::ALL[self as usize + sizes]
+        } else {
+            self
+        }
+    }
+
     /// Blocks across and down an image of this size.
     pub fn blocks(self, width: u32, height: u32) -> (u32, u32) {
         let info = self.info();

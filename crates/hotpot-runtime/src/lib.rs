@@ -16,6 +16,7 @@ pub mod mesh;
 pub mod pack;
 #[cfg(feature = "std")]
 pub mod vfs;
+pub mod texture;
 
 pub use error::Error;
 pub use format::{ColorSpace, Family, FormatInfo, Gl, PixelFormat};

@@ -1,0 +1,121 @@
+//! Images to GPU textures: usage → colour space → resize → mips → encode → container.
+
+mod arrange;
+pub mod compare;
+mod coverage;
+mod cube;
+pub mod decode;
+mod encode;
+mod fit;
+mod pass;
+mod pipeline;
+mod plan;
+mod plane;
+mod recipe;
+mod resample;
+mod settings;
+mod source;
+mod space;
+mod spread;
+mod stripes;
+mod target;
+mod values;
+mod write;
+
+use hotpot_runtime::texture::{Content, Desc};
+use rayon::prelude::*;
+pub use recipe::Recipe;
+pub use settings::{Container, Dither, Effort, Filter, Metric, NormalY, Shape, TextureSettings, Usage};
+pub use target::{Chain, Loads, PRESETS, PowerOfTwo, Target};
+pub use values::{Channels, Format, Mips, Resize, Swizzle, Wrap, WrapMode, Zstd};
+
+use self::source::{Interruption, Picture, Source, Traits, Wanted};
+use crate::Result;
+
+/// Part of every texture's cache key: raise it when the same recipe would give other bytes.
+pub const VERSION: u32 = 1;
+/// The longest side of a source or a result.
+pub const MAX_SIDE: u32 = 32_768;
+
+/// A source file.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    /// For messages about one of several sources. It never changes the result.
+    pub name: &'a str,
+    /// The whole file.
+    pub bytes: &'a [u8],
+}
+
+/// A cooked texture.
+#[derive(Clone, Debug)]
+pub struct Cooked {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// What it holds.
+    pub desc: Desc,
+    /// The source's width and height.
+    pub source_size: [u32; 2],
+    /// What the user may not have meant.
+    pub warnings: Vec<String>,
+    /// The choices that depended on the image, and why they were made.
+    pub notes: Vec<String>,
+}
+
+/// Whether files with this lower-case extension are images that [`cook`] reads.
+pub fn is_source(extension: &str) -> bool {
+    let images = ["png", "jpg", "jpeg", "tga", "bmp", "webp", "gif", "tif", "tiff", "hdr", "exr"];
+    images.contains(&extension) || Container::from_extension(extension).is_some()
+}
+
+/// Cooks one texture from one source, or from its faces, layers, levels or channels in order.
+pub fn cook(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Cooked> {
+    pipeline::cook(&open(inputs, true)?, recipe)
+}
+
+/// Cooks the same sources by several recipes, decoding them once.
+pub fn cook_each(inputs: &[Input<'_>], recipes: &[&Recipe]) -> Vec<Result<Cooked>> {
+    let sources = open(inputs, recipes.len() == 1);
+    recipes.par_iter().map(|recipe| pipeline::cook(sources.as_ref().map_err(Clone::clone)?, recipe)).collect()
+}
+
+/// Cooks an image that is already in memory, as if it had been read from a PNG file.
+pub fn cook_pixels(image: image::RgbaImage, recipe: &Recipe) -> Result<Cooked> {
+    source::check_size(image.width(), image.height(), 1)?;
+    pipeline::cook(&[Source::of(Picture::decoded(image.into()))], recipe)
+}
+
+/// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
+pub fn read_rgba8(bytes: &[u8], usage: Usage) -> Result<image::RgbaImage> {
+    let source = Source::open(bytes, false)?;
+    let plane = read_plane::<u8>(&source.chains[0][0], if usage.is_color() { Content::Color } else { Content::Data })?;
+    let image = image::RgbaImage::from_raw(plane.width as u32, plane.height as u32, plane.texels.into_flattened());
+    Ok(image.expect("a plane holds all its texels"))
+}
+
+/// An upper estimate, from headers alone, of the bytes that cooking these sources allocates.
+pub fn memory_estimate(inputs: &[Input<'_>]) -> u64 {
+    // The decoded source, a working copy, the next level, and the file.
+    let estimate = |(texels, bytes): (u64, u64)| texels.min(source::MAX_TEXELS) * (bytes + bytes.max(4) * 5 / 4 + 2);
+    inputs.iter().map(|input| source::header_size(input.bytes).map_or(0, estimate)).sum()
+}
+
+fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
+    let open = |(index, input): (usize, &Input<'a>)| {
+        // The caller names the first source, so that a rename changes nothing here.
+        let file = (index > 0).then_some(input.name);
+        let mut source = Source::open(input.bytes, stream).map_err(|error| file.into_iter().fold(error, crate::Error::in_file))?;
+        source.chains.iter_mut().flatten().for_each(|picture| picture.file = file);
+        Ok(source)
+    };
+    inputs.par_iter().enumerate().map(open).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn read_plane<T: plane::Sample>(picture: &Picture<'_>, content: Content) -> Result<plane::Plane<T>> {
+    let range = if content == Content::Light { [0.0, 65504.0] } else { [0.0, 1.0] };
+    let clamped = Default::default();
+    let rows = picture.rows(&Wanted { content, range, straight: content != Content::Data }, Traits::NONE, &clamped)?;
+    stripes::Feed::Streamed(Box::new(rows)).hold().map_err(|interruption| match interruption {
+        Interruption::Failed(error) => error,
+        Interruption::Misjudged(_) => unreachable!("nothing was assumed"),
+    })
+}

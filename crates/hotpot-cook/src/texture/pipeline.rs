@@ -1,0 +1,237 @@
+//! Carries out a plan: reads the sources, makes each level from the last, and encodes it into the file.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use super::arrange::{Arrangement, Cut};
+use super::coverage::Coverage;
+use super::encode::{Encoder, select};
+use super::pass::pass;
+use super::plan::{Plan, usage_of};
+use super::plane::{Plane, Sample};
+use super::resample::{Edge, MAX_RATIO, Resampler};
+use super::source::{Interruption, Picture, Source, Traits};
+use super::stripes::Feed;
+use super::write::File;
+use super::{Channels, Cooked, Recipe, Shape, Usage, WrapMode, cube};
+
+type Result<T> = std::result::Result<T, Interruption>;
+
+pub(super) fn cook(sources: &[Source<'_>], recipe: &Recipe) -> crate::Result<Cooked> {
+    let sources = Arrangement::new(sources, &recipe.settings)?;
+    let usage = usage_of(recipe, &sources);
+    let relevant = Traits { opaque: true, grey: usage == Usage::Mask, no_blue: usage == Usage::Normal };
+    let mut traits = sources.pictures().try_fold(relevant, |traits, picture| picture.judge(traits))?;
+    loop {
+        let mut plan = Plan::new(recipe, &sources, traits)?;
+        let clamped = AtomicU64::new(0);
+        let pipeline = Pipeline { sources: &sources, recipe, plan: &plan, traits, clamped: &clamped };
+        let outcome = if hotpot_codec::takes_floats(plan.desc.format) { pipeline.run::<f32>() } else { pipeline.run::<u8>() };
+        let bytes = match outcome {
+            Ok(bytes) => bytes,
+            Err(Interruption::Failed(error)) => return Err(error),
+            Err(Interruption::Misjudged(found)) => {
+                traits = found;
+                continue;
+            }
+        };
+        if let count @ 1.. = clamped.load(Ordering::Relaxed) {
+            let format = plan.desc.format;
+            plan.warnings.push(format!("{count} texels are not numbers or lie outside the range of {format}, and were clamped"));
+        }
+        let source_size = sources.size.map(|side| side as u32);
+        return Ok(Cooked { bytes, desc: plan.desc, source_size, warnings: plan.warnings, notes: plan.notes });
+    }
+}
+
+struct Pipeline<'a> {
+    sources: &'a Arrangement<'a>,
+    recipe: &'a Recipe,
+    plan: &'a Plan,
+    traits: Traits,
+    clamped: &'a AtomicU64,
+}
+
+impl<'a> Pipeline<'a> {
+    fn run<T: Sample>(&self) -> Result<Vec<u8>> {
+        let (plan, desc) = (self.plan, &self.plan.desc);
+        let mut file = File::new(desc, self.recipe, plan.opaque)?;
+        let format = file.texel_format();
+        // Hand-made levels that are larger than needed are passed over.
+        let chain = &self.sources.chains[0];
+        let covers = |picture: &&&Picture<'_>| (0..2).all(|axis| picture.size[axis] >= desc.true_size[axis] as usize);
+        let first_given = chain.iter().take_while(covers).count().saturating_sub(1);
+
+        let mut images: Vec<Feed<'a, T>> = Vec::new();
+        let mut coverages = Vec::new();
+        for level in 0..desc.levels {
+            let size = self.level_size(level);
+            let given = Some(first_given + level as usize).filter(|&given| given < chain.len());
+            let mut is_filtered = true;
+            if let Some(given) = given {
+                images = self.read(given)?;
+                is_filtered = images[0].size() != self.picture_size(level);
+                if plan.keeps_coverage && desc.depth == 1 {
+                    let planes = hold(images)?;
+                    coverages = planes.iter().map(|plane| Coverage::of(plane, plan.options.alpha_threshold)).collect();
+                    images = planes.into_iter().map(Feed::Held).collect();
+                }
+                images = self.shape_for(level, images)?;
+            }
+
+            let makes_next = level + 1 < desc.levels && given.is_none_or(|given| given + 1 == chain.len());
+            let next_size = self.level_size(level + 1);
+            let mut next_faces = None;
+            if makes_next && self.is_cube() {
+                let faces = hold(images)?;
+                next_faces = Some(self.resample_cubes(&faces, next_size)?);
+                images = faces.into_iter().map(Feed::Held).collect();
+            }
+            let resampler = (makes_next && !self.is_cube()).then(|| self.resampler(size, next_size));
+
+            let jobs = images.into_par_iter().zip(file.images_mut(level)).enumerate();
+            let next = jobs.map(|(index, (image, out))| {
+                let alpha_curve = match (&image, coverages.get(index)) {
+                    (Feed::Held(plane), Some(coverage)) if is_filtered => Coverage::restore_in(*coverage, plane),
+                    _ => None,
+                };
+                let encoder = Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve };
+                pass(image, Some((&encoder, out)), resampler.as_ref())
+            });
+            let next = next.collect::<Result<Vec<_>>>()?;
+            let next = next_faces.unwrap_or(next);
+            images = if makes_next { self.resample_depth(next, level + 1)? } else { Vec::new() };
+        }
+        Ok(file.finish(&plan.options)?)
+    }
+
+    fn is_cube(&self) -> bool {
+        self.plan.desc.shape.faces() == 6
+    }
+
+    fn level_size(&self, level: u32) -> [usize; 2] {
+        let [width, height, _] = self.plan.desc.level_size(level);
+        [width as usize, height as usize]
+    }
+
+    /// The part of a level that is not padding.
+    fn picture_size(&self, level: u32) -> [usize; 2] {
+        self.plan.desc.true_size.map(|side| (side as usize >> level).max(1))
+    }
+
+    /// Every face, layer or slice, from the sources' pictures for one level.
+    fn read<T: Sample>(&self, given: usize) -> Result<Vec<Feed<'a, T>>> {
+        let open = |chain: &Vec<&'a Picture<'a>>| Ok(Feed::Streamed(Box::new(chain[given].rows(&self.plan.wanted, self.traits, self.clamped)?)));
+        let pictures = self.sources.chains.iter().map(open).collect::<Result<Vec<_>>>()?;
+        let size = self.sources.size;
+        let planes: Vec<Plane<T>> = match &self.sources.cut {
+            Cut::Whole => return Ok(pictures),
+            Cut::Channels(channels) => vec![self.pack(pictures, channels)?],
+            Cut::Panorama => {
+                let faces = |panorama| (0..6).map(move |face| cube::from_panorama(panorama, face, size[0], self.plan.space));
+                hold(pictures)?.iter().flat_map(faces).collect()
+            }
+            Cut::Cells { cells, turn_last } => {
+                let cut = |sheet: &Plane<T>, index: usize, [column, row]: [usize; 2]| {
+                    let mut cell = Plane::from_fn(size, |x, y| sheet.at(column * size[0] + x, row * size[1] + y));
+                    if *turn_last && index == cells.len() - 1 {
+                        cell.texels.reverse();
+                    }
+                    cell
+                };
+                let sheets = hold(pictures)?;
+                sheets.iter().flat_map(|sheet| cells.iter().enumerate().map(|(index, &cell)| cut(sheet, index, cell))).collect()
+            }
+        };
+        Ok(planes.into_iter().map(Feed::Held).collect())
+    }
+
+    fn pack<T: Sample>(&self, pictures: Vec<Feed<'a, T>>, channels: &Channels) -> Result<Plane<T>> {
+        let size = self.sources.size;
+        let planes = pictures.into_par_iter().map(|picture| {
+            let from = picture.size();
+            let plain = super::space::Space { srgb: self.plan.space.srgb, range: [[self.plan.wanted.range[0]; 4], [self.plan.wanted.range[1]; 4]], ..super::space::Space::PLAIN };
+            match from == size {
+                true => picture.hold(),
+                false => pass(picture, None, Some(&Resampler::new(from, size, self.plan.filter, plain, self.edge()))),
+            }
+        });
+        let planes = planes.collect::<Result<Vec<_>>>()?;
+        Ok(Plane::from_fn(size, |x, y| channels.0.map(|(image, selector)| select(planes[image].at(x, y), selector))))
+    }
+
+    /// Resizes, flips and pads images that have just been read, to make a level of them.
+    fn shape_for<T: Sample>(&self, level: u32, mut images: Vec<Feed<'a, T>>) -> Result<Vec<Feed<'a, T>>> {
+        let (wanted, padded) = (self.picture_size(level), self.level_size(level));
+        while images[0].size() != wanted {
+            let from = images[0].size();
+            let to = [0, 1].map(|axis| next_step(from[axis], wanted[axis]));
+            let planes = if self.is_cube() {
+                self.resample_cubes(&hold(images)?, to)?
+            } else {
+                let resampler = self.resampler(from, to);
+                images.into_par_iter().map(|image| pass(image, None, Some(&resampler))).collect::<Result<_>>()?
+            };
+            images = planes.into_iter().map(Feed::Held).collect();
+        }
+        if self.sources.shape == Shape::D3 && images.len() != self.plan.desc.depth as usize {
+            images = self.resample_depth(hold(images)?, level)?;
+        }
+        let flips = self.plan.desc.bottom_up;
+        if !flips && wanted == padded {
+            return Ok(images);
+        }
+        let mut planes = hold(images)?;
+        for plane in &mut planes {
+            if flips {
+                plane.flip_rows();
+            }
+            if wanted != padded {
+                *plane = plane.padded(padded);
+            }
+        }
+        if flips && self.is_cube() {
+            // Upside down, the top face borders what was the bottom row of the sides.
+            planes.chunks_mut(6).for_each(|faces| faces.swap(2, 3));
+        }
+        Ok(planes.into_iter().map(Feed::Held).collect())
+    }
+
+    fn edge(&self) -> Edge {
+        Edge::Wrap([self.plan.wrap.0[0], self.plan.wrap.0[1]])
+    }
+
+    fn resampler(&self, from: [usize; 2], to: [usize; 2]) -> Resampler {
+        Resampler::new(from, to, self.plan.filter, self.plan.space, self.edge())
+    }
+
+    fn resample_cubes<T: Sample>(&self, faces: &[Plane<T>], to: [usize; 2]) -> Result<Vec<Plane<T>>> {
+        let resampler = Resampler::new(faces[0].size(), to, self.plan.filter, self.plan.space, Edge::Border);
+        let bordered = (0..faces.len()).into_par_iter().map(|index| cube::with_border(&faces[index / 6 * 6..][..6], index % 6));
+        bordered.map(|face| pass(Feed::Held(face), None, Some(&resampler))).collect()
+    }
+
+    /// Gives a volume the depth of a level, by filtering it as an image with a slice for each row.
+    fn resample_depth<T: Sample>(&self, mut slices: Vec<Plane<T>>, level: u32) -> Result<Vec<Feed<'a, T>>> {
+        let depth = self.plan.desc.level_size(level)[2] as usize;
+        while self.sources.shape == Shape::D3 && slices.len() != depth {
+            let [width, height] = slices[0].size();
+            let (from, to) = ([width * height, slices.len()], [width * height, next_step(slices.len(), depth)]);
+            let stack = Plane { width: from[0], height: from[1], texels: slices.into_iter().flat_map(|slice| slice.texels).collect() };
+            let edge = Edge::Wrap([WrapMode::Clamp, self.plan.wrap.0[2]]);
+            let stack = pass(Feed::Held(stack), None, Some(&Resampler::new(from, to, self.plan.filter, self.plan.space, edge)))?;
+            slices = stack.texels.chunks(stack.width).map(|texels| Plane { width, height, texels: texels.to_vec() }).collect();
+        }
+        Ok(slices.into_iter().map(Feed::Held).collect())
+    }
+}
+
+fn hold<T: Sample>(images: Vec<Feed<'_, T>>) -> Result<Vec<Plane<T>>> {
+    images.into_par_iter().map(Feed::hold).collect()
+}
+
+/// The next size on the way from one to another: every step but the first is a whole ratio.
+fn next_step(from: usize, to: usize) -> usize {
+    if from <= to * MAX_RATIO { to } else { next_step(from, to * MAX_RATIO) }
+}

@@ -1,0 +1,177 @@
+//! Recognises a source file by its contents, and decodes it or readies it for streaming.
+
+use std::io::Cursor;
+
+use hotpot_runtime::texture::{Content, Shape, Texture};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use super::{Picture, Pixels, Source};
+use crate::error::bail;
+use crate::texture::MAX_SIDE;
+use crate::texture::decode::Level;
+use crate::{Error, Result};
+
+/// The most texels in a texture, over all its faces, layers and slices.
+pub(in crate::texture) const MAX_TEXELS: u64 = (MAX_SIDE as u64).pow(2);
+/// A PNG with fewer texels is decoded at once: streaming it would gain nothing.
+const STREAM_FROM: u64 = 1 << 17;
+
+impl<'a> Source<'a> {
+    /// Opens a file. With `stream`, a large PNG is decoded only as its rows are read.
+    pub fn open(bytes: &'a [u8], stream: bool) -> Result<Self> {
+        if Texture::recognizes(bytes) {
+            return from_container(&Texture::open(bytes)?);
+        }
+        let format = format_of(bytes)?;
+        let streamed = if stream && format == ImageFormat::Png { streamed_png(bytes)? } else { None };
+        Ok(Self::of(streamed.map_or_else(|| decode(bytes, format), Ok)?))
+    }
+
+    pub fn of(picture: Picture<'a>) -> Self {
+        Self { chains: vec![vec![picture]], desc: None }
+    }
+}
+
+/// A file's texel count and bytes for each once decoded, from its header.
+pub(in crate::texture) fn header_size(bytes: &[u8]) -> Result<(u64, u64)> {
+    if let Ok(texture) = Texture::open(bytes) {
+        let desc = texture.desc();
+        let texels = [desc.width, desc.height, desc.depth, desc.images()].into_iter().fold(1, |all: u64, side| all.saturating_mul(side.into()));
+        return Ok((texels, if hotpot_codec::takes_floats(desc.format) { 16 } else { 4 }));
+    }
+    let decoder = decoder(bytes, format_of(bytes)?)?;
+    let (width, height) = decoder.dimensions();
+    Ok((u64::from(width) * u64::from(height), decoder.color_type().bytes_per_pixel().into()))
+}
+
+pub(in crate::texture) fn check_size(width: u32, height: u32, images: u64) -> Result<()> {
+    if width == 0 || height == 0 {
+        bail!("the image is {width}×{height}: it has no texels");
+    }
+    if width > MAX_SIDE || height > MAX_SIDE {
+        bail!("the image is {width}×{height}, and the limit is {MAX_SIDE} a side");
+    }
+    if (u64::from(width) * u64::from(height)).saturating_mul(images) > MAX_TEXELS {
+        bail!("{images} images of {width}×{height} are over the limit of {MAX_SIDE}×{MAX_SIDE} texels in a texture");
+    }
+    Ok(())
+}
+
+pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
+    Error::new(format_args!("cannot read this {kind} file: {}", cause.to_string().trim_end()))
+}
+
+fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
+    // TGA has no signature, so a header with a known image type and depth has to do.
+    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
+    match image::guess_format(bytes) {
+        Ok(format) if format.reading_enabled() => Ok(format),
+        _ if is_tga => Ok(ImageFormat::Tga),
+        _ if bytes.is_empty() => bail!("the file is empty"),
+        _ if bytes.starts_with(b"version https://git-lfs") => bail!("this is a Git LFS pointer, not the image: run `git lfs pull`"),
+        _ => bail!("not an image that hotpot reads: PNG, JPEG, TGA, BMP, WebP, GIF, TIFF, HDR, EXR, DDS, KTX, KTX2 or PVR"),
+    }
+}
+
+fn unreadable(format: ImageFormat) -> impl Fn(image::ImageError) -> Error {
+    move |error| damaged(&format.extensions_str()[0].to_ascii_uppercase(), error)
+}
+
+fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some(MAX_TEXELS * 32);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(unreadable(format))?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height, 1)?;
+    Ok(decoder)
+}
+
+fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
+    let mut decoder = decoder(bytes, format)?;
+    let icc_profile = decoder.icc_profile().ok().flatten();
+    let orientation = decoder.orientation().ok();
+    if format == ImageFormat::Jpeg {
+        check_jpeg_is_whole(bytes)?;
+    }
+    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable(format))?;
+    if let Some(orientation) = orientation {
+        image.apply_orientation(orientation);
+    }
+    // OpenEXR's colour is premultiplied by definition.
+    Ok(Picture { icc_profile, premultiplied: format == ImageFormat::OpenExr, ..Picture::decoded(image) })
+}
+
+/// The decoder paints the missing part of a cut-off JPEG grey, and reports success.
+fn check_jpeg_is_whole(bytes: &[u8]) -> Result<()> {
+    let mut rest = &bytes[2..];
+    while let Some(at) = memchr::memchr(0xFF, rest) {
+        rest = &rest[at + 1..];
+        match *rest {
+            [0xD9, ..] => return Ok(()),
+            // A segment may hold a thumbnail with an end marker of its own.
+            [0xC0..=0xCF | 0xDA..=0xFE, high, low, ..] => {
+                rest = rest.get(1 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+            }
+            _ => {}
+        }
+    }
+    Err(damaged("JPEG", "it is cut short"))
+}
+
+pub(super) fn png_reader(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    decoder.set_ignore_text_chunk(true);
+    let header = decoder.read_header_info().map_err(|error| damaged("PNG", error))?;
+    check_size(header.width, header.height, 1)?;
+    decoder.read_info().map_err(|error| damaged("PNG", error))
+}
+
+fn streamed_png(bytes: &[u8]) -> Result<Option<Picture<'_>>> {
+    let reader = png_reader(bytes)?;
+    let info = reader.info();
+    let is_in_order = !info.interlaced && info.exif_metadata.is_none() && info.animation_control.is_none();
+    if !is_in_order || u64::from(info.width) * u64::from(info.height) < STREAM_FROM {
+        return Ok(None);
+    }
+    let (color, depth) = reader.output_color_type();
+    let layouts = match depth {
+        png::BitDepth::Sixteen => [ColorType::L16, ColorType::La16, ColorType::Rgb16, ColorType::Rgba16],
+        _ => [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8],
+    };
+    Ok(Some(Picture {
+        size: [info.width as usize, info.height as usize],
+        file: None,
+        premultiplied: false,
+        content: Content::Color,
+        layout: layouts[color.samples() - 1],
+        icc_profile: info.icc_profile.as_deref().map(<[u8]>::to_vec),
+        pixels: Pixels::Png(bytes),
+    }))
+}
+
+fn from_container(texture: &Texture<'_>) -> Result<Source<'static>> {
+    let desc = *texture.desc();
+    let is_padded = desc.true_size != [desc.width, desc.height];
+    let levels = if desc.shape == Shape::D3 || is_padded { 1 } else { desc.levels };
+    let mut chains: Vec<Vec<Picture<'_>>> = Vec::new();
+    for level in 0..levels {
+        let level = Level::new(texture, level)?;
+        chains.resize_with((desc.images() * desc.depth) as usize, Vec::new);
+        for (index, chain) in (0..).zip(&mut chains) {
+            let mut image = level.decode(index)?;
+            if is_padded {
+                image = image.crop_imm(0, 0, desc.true_size[0], desc.true_size[1]);
+            }
+            if desc.bottom_up {
+                image.apply_orientation(image::metadata::Orientation::FlipVertical);
+            }
+            let picture = Picture::decoded(image);
+            let content = if desc.content == Content::Data { picture.content } else { desc.content };
+            chain.push(Picture { premultiplied: desc.premultiplied, content, ..picture });
+        }
+    }
+    Ok(Source { chains, desc: Some(desc) })
+}

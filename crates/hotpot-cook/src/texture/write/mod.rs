@@ -1,0 +1,131 @@
+//! Writers of texture files. Encoders write straight into the file's buffer, at its final place.
+
+mod capability;
+mod dds;
+mod ktx;
+mod ktx2;
+mod png;
+mod pvr;
+
+use hotpot_codec::{Options, Surface};
+use hotpot_runtime::PixelFormat;
+use hotpot_runtime::texture::ktx2::LevelEntry;
+use hotpot_runtime::texture::{Desc, Layout, Supercompression};
+use rayon::prelude::*;
+
+use super::{Container, Recipe, Zstd};
+use crate::{Error, Result};
+
+/// What the buffer is, and so what is left to do once it is filled.
+enum Kind {
+    Dds { start: u64 },
+    Ktx { start: u64 },
+    Ktx2 { index: Vec<LevelEntry> },
+    Pvr { start: u64 },
+    // The rest hold bare levels, to be compressed.
+    Zstd { level: u8 },
+    Etc1s,
+    Png,
+}
+
+/// A file being written.
+pub(super) struct File {
+    desc: Desc,
+    opaque: bool,
+    kind: Kind,
+    bytes: Vec<u8>,
+}
+
+impl File {
+    pub fn new(desc: &Desc, recipe: &Recipe, opaque: bool) -> Result<Self> {
+        let default_zstd = if desc.format == PixelFormat::Uastc { Zstd::ON } else { Zstd(0) };
+        let Zstd(level) = recipe.settings.zstd.unwrap_or(default_zstd);
+        let after = |header: Vec<u8>, kind: fn(u64) -> Kind| (kind(header.len() as u64), header);
+        let (kind, header) = match recipe.container {
+            Container::Dds => after(dds::header(desc, false), |start| Kind::Dds { start }),
+            Container::DdsLegacy => after(dds::header(desc, true), |start| Kind::Dds { start }),
+            Container::Ktx => after(ktx::header(desc), |start| Kind::Ktx { start }),
+            Container::Pvr => after(pvr::header(desc), |start| Kind::Pvr { start }),
+            Container::Png => (Kind::Png, Vec::new()),
+            Container::Ktx2 if desc.format == PixelFormat::Etc1s => (Kind::Etc1s, Vec::new()),
+            Container::Ktx2 if level > 0 => (Kind::Zstd { level }, Vec::new()),
+            Container::Ktx2 => {
+                let (header, index) = ktx2::header(desc, opaque, None)?;
+                (Kind::Ktx2 { index }, header)
+            }
+        };
+        let mut file = Self { desc: *desc, opaque, kind, bytes: Vec::new() };
+        let size = usize::try_from(file.layout().end(&file.buffer_desc()));
+        file.bytes = vec![0; size.map_err(|_| Error::new("the texture is too large for this machine"))?];
+        file.bytes[..header.len()].copy_from_slice(&header);
+        Ok(file)
+    }
+
+    /// The format that [`images_mut`](Self::images_mut) takes.
+    pub fn texel_format(&self) -> PixelFormat {
+        if matches!(self.kind, Kind::Etc1s) { PixelFormat::Rgba8 } else { self.desc.format }
+    }
+
+    fn buffer_desc(&self) -> Desc {
+        Desc { format: self.texel_format(), ..self.desc }
+    }
+
+    fn layout(&self) -> Layout<'_> {
+        match &self.kind {
+            Kind::Dds { start } => Layout::ByImage(*start),
+            Kind::Ktx { start } => Layout::SizedLevels(*start),
+            Kind::Ktx2 { index } => Layout::Indexed(index),
+            Kind::Pvr { start } => Layout::ByLevel(*start),
+            Kind::Zstd { .. } | Kind::Etc1s | Kind::Png => Layout::ByLevel(0),
+        }
+    }
+
+    /// Room for each face, layer or slice of a level, to be filled with unpadded rows.
+    pub fn images_mut(&mut self, level: u32) -> Vec<&mut [u8]> {
+        let desc = self.buffer_desc();
+        let [width, height, depth] = desc.level_size(level);
+        let tight = desc.format.image_bytes(width, height) as usize;
+        let ranges: Vec<_> = (0..desc.images()).map(|index| self.layout().image(&desc, level, index)).collect();
+        let (mut rest, mut passed) = (self.bytes.as_mut_slice(), 0);
+        let mut images = Vec::new();
+        for range in ranges {
+            let (start, length) = (range.start as usize, (range.end - range.start) as usize);
+            let (image, after) = rest[start - passed..].split_at_mut(length);
+            (rest, passed) = (after, start + length);
+            images.extend(image.chunks_exact_mut(length / depth as usize).map(|slice| &mut slice[..tight]));
+        }
+        images
+    }
+
+    fn levels(&self) -> Vec<&[u8]> {
+        let desc = self.buffer_desc();
+        let level = |level| &self.bytes[self.layout().image(&desc, level, 0).start as usize..][..desc.level_bytes(level) as usize];
+        (0..desc.levels).map(level).collect()
+    }
+
+    pub fn finish(mut self, options: &Options) -> Result<Vec<u8>> {
+        let desc = self.desc;
+        match self.kind {
+            Kind::Dds { .. } | Kind::Ktx2 { .. } | Kind::Pvr { .. } => Ok(self.bytes),
+            Kind::Ktx { start } => {
+                ktx::finish(&desc, Layout::SizedLevels(start), &mut self.bytes);
+                Ok(self.bytes)
+            }
+            Kind::Png => png::file(&desc, &self.bytes),
+            Kind::Zstd { level } => {
+                let levels = self.levels().into_par_iter().map(|texels| zstd::bulk::compress(texels, level.into()));
+                let levels = levels.collect::<std::io::Result<Vec<_>>>().map_err(Error::new)?;
+                ktx2::supercompressed(&desc, self.opaque, &ktx2::Packed { scheme: Supercompression::Zstd, global_data: &[], levels: &levels })
+            }
+            Kind::Etc1s => {
+                let surfaces = (0..).zip(self.levels()).map(|(level, bytes)| {
+                    let [width, height, _] = desc.level_size(level).map(|side| side as usize);
+                    bytes.as_chunks().0.chunks(width * height).map(|texels| Surface { texels, width, height }).collect()
+                });
+                let basis = hotpot_codec::basis::encode_etc1s(&surfaces.collect::<Vec<_>>(), options)?;
+                let packed = ktx2::Packed { scheme: Supercompression::BasisLz, global_data: &basis.global_data, levels: &basis.levels };
+                ktx2::supercompressed(&desc, !basis.has_alpha, &packed)
+            }
+        }
+    }
+}

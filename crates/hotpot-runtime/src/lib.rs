@@ -14,9 +14,9 @@ mod id;
 pub mod index;
 pub mod mesh;
 pub mod pack;
+pub mod texture;
 #[cfg(feature = "std")]
 pub mod vfs;
-pub mod texture;
 
 pub use error::Error;
 pub use format::{ColorSpace, Family, FormatInfo, Gl, PixelFormat};

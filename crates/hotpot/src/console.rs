@@ -93,6 +93,14 @@ impl Console {
         }
     }
 
+    /// Runs a step, and reports how long it took under `--timings`.
+    pub fn time<T>(&self, step: &str, run: impl FnOnce() -> T) -> T {
+        let started = std::time::Instant::now();
+        let result = run();
+        self.timing(step, started.elapsed());
+        result
+    }
+
     /// Reports a command's outcome and gives its exit code.
     pub fn finish(&self, outcome: Result<(), Failure>) -> ExitCode {
         let (message, code) = match outcome {

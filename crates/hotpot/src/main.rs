@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod describe;
 mod files;
 
 use std::process::ExitCode;

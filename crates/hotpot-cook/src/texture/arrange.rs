@@ -42,11 +42,14 @@ impl<'a> Arrangement<'a> {
     pub fn new(sources: &'a [Source<'a>], settings: &TextureSettings) -> Result<Self> {
         let Some(first) = sources.first() else { bail!("a texture needs a source image") };
         let own_shape = <Shape as clap::ValueEnum>::value_variants().iter().copied();
-        let own_shape = own_shape.into_iter().find(|&shape| first.desc.is_some_and(|desc| desc.shape == shape.into()));
+        let own_shape =
+            own_shape.into_iter().find(|&shape| first.desc.is_some_and(|desc| desc.shape == shape.into()));
         let mut shape = settings.shape.or(own_shape).unwrap_or(Shape::D2);
 
-        let mut chains: Vec<Vec<_>> = sources.iter().flat_map(|source| &source.chains).map(|chain| chain.iter().collect()).collect();
-        let has_levels_as_files = settings.channels.is_none() && (settings.mips == Some(Mips::Given) || shape == Shape::D2);
+        let mut chains: Vec<Vec<_>> =
+            sources.iter().flat_map(|source| &source.chains).map(|chain| chain.iter().collect()).collect();
+        let has_levels_as_files =
+            settings.channels.is_none() && (settings.mips == Some(Mips::Given) || shape == Shape::D2);
         if has_levels_as_files && sources.len() > 1 {
             chains = group_levels(chains.into_iter().map(|chain| chain[0]));
         }
@@ -57,7 +60,9 @@ impl<'a> Arrangement<'a> {
         }
         let levels = chains.iter().map(Vec::len).min().unwrap_or(1).min(most);
         if settings.mips == Some(Mips::Given) && chains.iter().any(|chain| chain.len() != levels) {
-            bail!("with mips = given, every image must be followed by the same number of levels, each half the size of the last");
+            bail!(
+                "with mips = given, every image must be followed by the same number of levels, each half the size of the last"
+            );
         }
         chains.iter_mut().for_each(|chain| chain.truncate(levels));
 
@@ -86,7 +91,9 @@ impl<'a> Arrangement<'a> {
 /// A picture that is half the size of the one before is its next level.
 fn group_levels<'a>(pictures: impl Iterator<Item = &'a Picture<'a>>) -> Vec<Vec<&'a Picture<'a>>> {
     let pictures: Vec<_> = pictures.collect();
-    let is_next = |a: &&Picture<'_>, b: &&Picture<'_>| a.size != [1, 1] && a.size.map(|side| (side / 2).max(1)) == b.size;
+    let is_next = |a: &&Picture<'_>, b: &&Picture<'_>| {
+        a.size != [1, 1] && a.size.map(|side| (side / 2).max(1)) == b.size
+    };
     pictures.chunk_by(is_next).map(<[_]>::to_vec).collect()
 }
 
@@ -108,9 +115,15 @@ fn check_same_size(chains: &[Vec<&Picture<'_>>], shape: Shape) -> Result<()> {
     }
 }
 
-fn packed(mut channels: Channels, shape: Shape, chains: &[Vec<&Picture<'_>>]) -> Result<(Cut, [usize; 2], usize)> {
+fn packed(
+    mut channels: Channels,
+    shape: Shape,
+    chains: &[Vec<&Picture<'_>>],
+) -> Result<(Cut, [usize; 2], usize)> {
     if shape != Shape::D2 {
-        bail!("channels packs 2d images only: pack each image first, then make the {shape} texture from those");
+        bail!(
+            "channels packs 2d images only: pack each image first, then make the {shape} texture from those"
+        );
     }
     if chains.len() == 1 {
         channels.0.iter_mut().for_each(|(image, _)| *image = 0);
@@ -138,9 +151,13 @@ fn cut_for(shape: Shape, [width, height]: [usize; 2], pictures: usize) -> Result
         Shape::Array | Shape::D3 if pictures == 1 && long > short && long % short == 0 => strip(),
         Shape::D2 | Shape::Array | Shape::D3 => Ok((Cut::Whole, [width, height], pictures)),
         _ if width == height && pictures.is_multiple_of(6) => Ok((Cut::Whole, [width, height], pictures)),
-        _ if width == height => bail!("a cube has 6 faces (+X, -X, +Y, -Y, +Z, -Z), and there are {pictures} images"),
+        _ if width == height => {
+            bail!("a cube has 6 faces (+X, -X, +Y, -Y, +Z, -Z), and there are {pictures} images")
+        }
         _ if shape == Shape::Cube && pictures > 1 => {
-            bail!("the images are {width}×{height}, and cube faces must be square; for several crosses or panoramas, set shape to cube-array")
+            bail!(
+                "the images are {width}×{height}, and cube faces must be square; for several crosses or panoramas, set shape to cube-array"
+            )
         }
         _ if width * 3 == height * 4 => cells(&WIDE_CROSS, 4),
         _ if width * 4 == height * 3 => cells(&TALL_CROSS, 3),

@@ -53,10 +53,15 @@ impl<'a> Subject<'a> {
             [Content::Light, Content::Light] => Content::Light,
             _ => Content::Color,
         };
-        let letters = "rgba".chars().enumerate().filter(|&(_, letter)| self.stores(letter) && other.stores(letter));
-        let measure = Measure { channels: letters.collect(), ignores_hidden: content != Content::Data && cooked().count() > 0 };
+        let letters =
+            "rgba".chars().enumerate().filter(|&(_, letter)| self.stores(letter) && other.stores(letter));
+        let measure = Measure {
+            channels: letters.collect(),
+            ignores_hidden: content != Content::Data && cooked().count() > 0,
+        };
         if pictures.iter().all(|picture| picture.is_8_bit()) {
-            let (a, b) = rayon::join(|| read_plane::<u8>(pictures[0], content), || read_plane(pictures[1], content));
+            let (a, b) =
+                rayon::join(|| read_plane::<u8>(pictures[0], content), || read_plane(pictures[1], content));
             return Ok(measure.between(&a?, b?));
         }
         let [mut a, mut b] = [read_plane::<f32>(pictures[0], content)?, read_plane(pictures[1], content)?];
@@ -90,7 +95,8 @@ impl Sums {
         let [a, b, squares, errors, _] = self.0.map(|sums| sums[channel] / self.0[4][channel]);
         let variances = squares - a * a - b * b;
         let twice_covariance = squares - errors - 2.0 * a * b;
-        (2.0 * a * b + MEAN_FLOOR) * (twice_covariance + VARIANCE_FLOOR) / ((a * a + b * b + MEAN_FLOOR) * (variances + VARIANCE_FLOOR))
+        (2.0 * a * b + MEAN_FLOOR) * (twice_covariance + VARIANCE_FLOOR)
+            / ((a * a + b * b + MEAN_FLOOR) * (variances + VARIANCE_FLOOR))
     }
 }
 
@@ -99,17 +105,30 @@ impl Measure {
         const GAIN: f32 = 8.0;
         if self.ignores_hidden {
             let is_hidden = |texel: &[T; 4]| texel[3] == T::default();
-            b.texels.iter_mut().zip(&a.texels).filter(|(b, a)| is_hidden(a) && is_hidden(b)).for_each(|(b, a)| *b = *a);
+            b.texels
+                .iter_mut()
+                .zip(&a.texels)
+                .filter(|(b, a)| is_hidden(a) && is_hidden(b))
+                .for_each(|(b, a)| *b = *a);
         }
         let (width, height) = (a.width, a.height);
-        let colors: Vec<usize> = self.channels.iter().map(|channel| channel.0).filter(|&index| index < 3).collect();
+        let colors: Vec<usize> =
+            self.channels.iter().map(|channel| channel.0).filter(|&index| index < 3).collect();
         let cells = |row: usize| {
             let mut cells = vec![Sums::default(); width.div_ceil(4)];
             for y in 4 * row..height.min(4 * row + 4) {
                 for x in 0..width {
-                    let [a, b] = [a.at(x, y), b.at(x, y)].map(|texel| texel.map(|value| f64::from(value.to_unit())));
-                    let each = |term: fn(f64, f64) -> f64| [0, 1, 2, 3].map(|channel| term(a[channel], b[channel]));
-                    cells[x / 4] = cells[x / 4].add(&Sums([a, b, each(|a, b| a * a + b * b), each(|a, b| (a - b) * (a - b)), [1.0; 4]]));
+                    let [a, b] =
+                        [a.at(x, y), b.at(x, y)].map(|texel| texel.map(|value| f64::from(value.to_unit())));
+                    let each =
+                        |term: fn(f64, f64) -> f64| [0, 1, 2, 3].map(|channel| term(a[channel], b[channel]));
+                    cells[x / 4] = cells[x / 4].add(&Sums([
+                        a,
+                        b,
+                        each(|a, b| a * a + b * b),
+                        each(|a, b| (a - b) * (a - b)),
+                        [1.0; 4],
+                    ]));
                 }
             }
             cells
@@ -123,7 +142,10 @@ impl Measure {
                 total = upper.iter().fold(total, Sums::add);
                 let lower = cells(row + 1);
                 for column in (0..(upper.len() - 1).max(1)).filter(|_| row + 1 < rows || rows == 1) {
-                    let window = [&upper, &lower].iter().flat_map(|cells| cells[column..].iter().take(2)).fold(Sums::default(), Sums::add);
+                    let window = [&upper, &lower]
+                        .iter()
+                        .flat_map(|cells| cells[column..].iter().take(2))
+                        .fold(Sums::default(), Sums::add);
                     similarity += colors.iter().map(|&channel| window.similarity(channel)).sum::<f64>();
                     windows += colors.len();
                 }
@@ -135,21 +157,32 @@ impl Measure {
         let errors = bands.iter().map(|band| &band.0).fold(Sums::default(), Sums::add).0[3];
         let psnr = |channels: &[usize]| {
             let error: f64 = channels.iter().map(|&channel| errors[channel]).sum();
-            if error == 0.0 { f64::INFINITY } else { 10.0 * libm::log10((channels.len() * width * height) as f64 / error) }
+            if error == 0.0 {
+                f64::INFINITY
+            } else {
+                10.0 * libm::log10((channels.len() * width * height) as f64 / error)
+            }
         };
         let windows: usize = bands.iter().map(|band| band.2).sum();
 
         let mut difference = image::RgbImage::new(width as u32, height as u32);
         let counts = [0, 1, 2].map(|channel| f32::from(colors.contains(&channel)));
-        difference.as_chunks_mut::<3>().0.par_iter_mut().zip(&a.texels).zip(&b.texels).for_each(|((out, a), b)| {
-            let gap = |channel: usize| (a[channel].to_unit() - b[channel].to_unit()).abs();
-            *out = [0, 1, 2].map(|channel| u8::from_unit(GAIN * (gap(channel) * counts[channel] + gap(3))));
-        });
+        difference.as_chunks_mut::<3>().0.par_iter_mut().zip(&a.texels).zip(&b.texels).for_each(
+            |((out, a), b)| {
+                let gap = |channel: usize| (a[channel].to_unit() - b[channel].to_unit()).abs();
+                *out =
+                    [0, 1, 2].map(|channel| u8::from_unit(GAIN * (gap(channel) * counts[channel] + gap(3))));
+            },
+        );
         Comparison {
             size: [width, height],
             channels: self.channels.iter().map(|&(index, letter)| (letter, psnr(&[index]))).collect(),
             psnr: psnr(&colors),
-            ssim: if windows == 0 { 1.0 } else { bands.iter().map(|band| band.1).sum::<f64>() / windows as f64 },
+            ssim: if windows == 0 {
+                1.0
+            } else {
+                bands.iter().map(|band| band.1).sum::<f64>() / windows as f64
+            },
             difference,
         }
     }

@@ -36,7 +36,9 @@ impl Coverage {
     pub fn restore_in<T: Sample>(self, plane: &Plane<T>) -> Option<AlphaCurve> {
         let passing = passing(plane);
         let wanted = (self.share * plane.texels.len() as f64).round() as u64;
-        let miss = |&threshold: &u8| (passing[usize::from(threshold)].abs_diff(wanted), threshold.abs_diff(self.cutoff));
+        let miss = |&threshold: &u8| {
+            (passing[usize::from(threshold)].abs_diff(wanted), threshold.abs_diff(self.cutoff))
+        };
         let threshold = (1..=255).min_by_key(miss).filter(|&threshold| threshold != self.cutoff)?;
         let [threshold, cutoff] = [threshold, self.cutoff].map(f32::from);
         // Two straight lines, so that transparent stays transparent and opaque stays opaque.

@@ -46,17 +46,25 @@ pub(super) fn with_border<T: Sample>(faces: &[Plane<T>], face: usize) -> Plane<T
         };
         let point = from_face(face, folded);
         let neighbour = (0..6).find(|&other| to_face(other, point)[2] == 1.0).unwrap_or(face);
-        let [x, y, _] = to_face(neighbour, point).map(|along| (((along + 1.0) * 0.5 * size as f32) as usize).min(size - 1));
+        let [x, y, _] = to_face(neighbour, point)
+            .map(|along| (((along + 1.0) * 0.5 * size as f32) as usize).min(size - 1));
         faces[neighbour].at(x, y)
     };
-    Plane::from_fn([size + 2 * MAX_REACH; 2], |x, y| match (x.wrapping_sub(MAX_REACH), y.wrapping_sub(MAX_REACH)) {
-        (x, y) if x < size && y < size => faces[face].at(x, y),
-        (x, y) => beyond(x as isize, y as isize),
+    Plane::from_fn([size + 2 * MAX_REACH; 2], |x, y| {
+        match (x.wrapping_sub(MAX_REACH), y.wrapping_sub(MAX_REACH)) {
+            (x, y) if x < size && y < size => faces[face].at(x, y),
+            (x, y) => beyond(x as isize, y as isize),
+        }
     })
 }
 
 /// One face of an equirectangular panorama, whose middle is +Z and whose top is +Y.
-pub(super) fn from_panorama<T: Sample>(panorama: &Plane<T>, face: usize, size: usize, space: Space) -> Plane<T> {
+pub(super) fn from_panorama<T: Sample>(
+    panorama: &Plane<T>,
+    face: usize,
+    size: usize,
+    space: Space,
+) -> Plane<T> {
     let mut plane = Plane::blank([size; 2]);
     plane.texels.par_chunks_mut(size).enumerate().for_each(|(row, out)| {
         let (mut corners, mut fractions) = (Vec::with_capacity(4 * size), Vec::with_capacity(size));
@@ -72,8 +80,15 @@ pub(super) fn from_panorama<T: Sample>(panorama: &Plane<T>, face: usize, size: u
         }
         let mut values = vec![[0.0; 4]; corners.len()];
         space.load_row(&corners, &mut values);
-        let mix = |a: [f32; 4], b: [f32; 4], t: f32| std::array::from_fn(|channel| a[channel] + (b[channel] - a[channel]) * t);
-        let blended = values.as_chunks().0.iter().zip(fractions).map(|(&[a, b, c, d], (u, v))| mix(mix(a, b, u), mix(c, d, u), v));
+        let mix = |a: [f32; 4], b: [f32; 4], t: f32| {
+            std::array::from_fn(|channel| a[channel] + (b[channel] - a[channel]) * t)
+        };
+        let blended = values
+            .as_chunks()
+            .0
+            .iter()
+            .zip(fractions)
+            .map(|(&[a, b, c, d], (u, v))| mix(mix(a, b, u), mix(c, d, u), v));
         space.store_row(&blended.collect::<Vec<_>>(), out);
     });
     plane

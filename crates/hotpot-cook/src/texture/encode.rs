@@ -49,13 +49,24 @@ impl Encoder<'_> {
         [rows.start as isize - 1, rows.end as isize].map(|row| self.plan.wrap.0[1].index(row, self.size[1]))
     }
 
-    pub fn encode<T: Sample>(&self, source: &Window<'_, T>, rows: Range<usize>, out: &mut [u8]) -> Result<()> {
+    pub fn encode<T: Sample>(
+        &self,
+        source: &Window<'_, T>,
+        rows: Range<usize>,
+        out: &mut [u8],
+    ) -> Result<()> {
         let (format, [width, height], options) = (self.format, self.size, &self.plan.options);
         let texels = self.finish(source, rows);
         let encode = |(texels, out): (&[[T; 4]], &mut [u8])| {
-            hotpot_codec::encode(format, T::for_codec(Surface { texels, width, height: texels.len() / width }), options, out)
+            hotpot_codec::encode(
+                format,
+                T::for_codec(Surface { texels, width, height: texels.len() / width }),
+                options,
+                out,
+            )
         };
-        let has_independent_blocks = format.is_compressed() && !hotpot_codec::needs_whole_image(format) && options.rdo == 0.0;
+        let has_independent_blocks =
+            format.is_compressed() && !hotpot_codec::needs_whole_image(format) && options.rdo == 0.0;
         if !has_independent_blocks || height / self.stripe_rows() >= 4 * rayon::current_num_threads() {
             return Ok(encode((&texels, out))?);
         }
@@ -73,7 +84,8 @@ impl Encoder<'_> {
         }
         if plan.premultiplies {
             // A GPU blends in linear light only when the format tells it to.
-            let plain = Space { srgb: plan.desc.color_space == ColorSpace::Srgb, weighted: false, ..plan.space };
+            let plain =
+                Space { srgb: plan.desc.color_space == ColorSpace::Srgb, weighted: false, ..plan.space };
             Space { weighted: true, ..plain }.convert(&plain, texels.to_mut());
         } else if plan.space.weighted {
             let stripe = spread::Stripe {
@@ -88,7 +100,10 @@ impl Encoder<'_> {
             texels.to_mut().iter_mut().for_each(|texel| texel[1] = T::ONE - texel[1]);
         }
         if let Some(Swizzle(selectors)) = self.settings.swizzle {
-            texels.to_mut().iter_mut().for_each(|texel| *texel = selectors.map(|selector| select(*texel, selector)));
+            texels
+                .to_mut()
+                .iter_mut()
+                .for_each(|texel| *texel = selectors.map(|selector| select(*texel, selector)));
         }
         texels
     }

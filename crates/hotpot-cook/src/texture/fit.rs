@@ -33,21 +33,36 @@ impl Rules {
             _ if format.is_pvrtc() => true,
             PowerOfTwo::Never => false,
             PowerOfTwo::Compressed => format.is_compressed(),
-            PowerOfTwo::WithMips => mips(recipe, usage) != Mips::Count(1) || settings.wrap.is_some_and(|wrap| wrap != Wrap::default()),
+            PowerOfTwo::WithMips => {
+                mips(recipe, usage) != Mips::Count(1)
+                    || settings.wrap.is_some_and(|wrap| wrap != Wrap::default())
+            }
             PowerOfTwo::Always => true,
         };
-        let square = matches!(shape, Shape::Cube | Shape::CubeArray) || (format.is_pvrtc() && target.square_pvrtc);
+        let square =
+            matches!(shape, Shape::Cube | Shape::CubeArray) || (format.is_pvrtc() && target.square_pvrtc);
         let mut multiple = if target.whole_blocks { [info.block_width, info.block_height] } else { [1, 1] };
         if square {
-            multiple = [multiple[0] * multiple[1] / gcd(multiple[0] as usize, multiple[1] as usize) as u32; 2];
+            multiple =
+                [multiple[0] * multiple[1] / gcd(multiple[0] as usize, multiple[1] as usize) as u32; 2];
         }
-        let limit = if shape == Shape::D3 { target.max_size.min(target.max_size_3d) } else { target.max_size };
-        Self { multiple, power_of_two, square, limit: settings.max_size.map_or(limit, |size| limit.min(size.get())) }
+        let limit =
+            if shape == Shape::D3 { target.max_size.min(target.max_size_3d) } else { target.max_size };
+        Self {
+            multiple,
+            power_of_two,
+            square,
+            limit: settings.max_size.map_or(limit, |size| limit.min(size.get())),
+        }
     }
 
     /// The longest side allowed on an axis. One block is allowed whatever the limit.
     fn longest(&self, axis: usize) -> u32 {
-        let longest = if self.power_of_two { 1 << self.limit.ilog2() } else { self.limit - self.limit % self.multiple[axis] };
+        let longest = if self.power_of_two {
+            1 << self.limit.ilog2()
+        } else {
+            self.limit - self.limit % self.multiple[axis]
+        };
         longest.max(self.multiple[axis])
     }
 
@@ -92,7 +107,9 @@ fn requested(recipe: &Recipe, sources: &Arrangement<'_>) -> [u32; 2] {
     match recipe.settings.resize {
         None => size,
         Some(Resize::To(width, height)) => [width, height],
-        Some(Resize::Percent(percent)) => size.map(|side| ((side as f32 * percent / 100.0).round() as u32).max(1)),
+        Some(Resize::Percent(percent)) => {
+            size.map(|side| ((side as f32 * percent / 100.0).round() as u32).max(1))
+        }
         Some(Resize::PowerOfTwo) => size.map(nearest_power_of_two),
     }
 }
@@ -110,12 +127,20 @@ pub(super) fn suits(recipe: &Recipe, sources: &Arrangement<'_>, format: PixelFor
     let size = within(requested(recipe, sources), rules.limit);
     let must_keep_size = usage.is_exact() || matches!(recipe.settings.resize, Some(Resize::To(..)));
     let fitted = rules.apply(size, true);
-    !format.is_compressed() || if must_keep_size { fitted == size } else { fitted.iter().all(|&side| side <= rules.limit) }
+    !format.is_compressed()
+        || if must_keep_size { fitted == size } else { fitted.iter().all(|&side| side <= rules.limit) }
 }
 
-pub(super) fn fit(recipe: &Recipe, sources: &Arrangement<'_>, format: PixelFormat, usage: Usage, notes: &mut Vec<String>) -> Result<Fitted> {
+pub(super) fn fit(
+    recipe: &Recipe,
+    sources: &Arrangement<'_>,
+    format: PixelFormat,
+    usage: Usage,
+    notes: &mut Vec<String>,
+) -> Result<Fitted> {
     let (target, shape) = (&recipe.target, sources.shape);
-    let who = if target.name.is_empty() { format.to_string() } else { format!("{format} on {}", target.name) };
+    let who =
+        if target.name.is_empty() { format.to_string() } else { format!("{format} on {}", target.name) };
     let rules = Rules::new(recipe, shape, format, usage);
     let pads = usage.is_exact() && matches!(shape, Shape::D2 | Shape::Array);
     let asked = requested(recipe, sources);
@@ -127,18 +152,31 @@ pub(super) fn fit(recipe: &Recipe, sources: &Arrangement<'_>, format: PixelForma
         bail!("resize asks for {}×{}, and the limit is {} a side", asked[0], asked[1], target.max_size);
     }
 
-    let limited = within(asked, if pads { rules.longest(0).min(rules.longest(1)).min(rules.limit) } else { rules.limit });
+    let limited = within(
+        asked,
+        if pads { rules.longest(0).min(rules.longest(1)).min(rules.limit) } else { rules.limit },
+    );
     if limited != asked {
-        notes.push(format!("shrunk from {}×{} to {}×{}: no side may be over {}", asked[0], asked[1], limited[0], limited[1], rules.limit));
+        notes.push(format!(
+            "shrunk from {}×{} to {}×{}: no side may be over {}",
+            asked[0], asked[1], limited[0], limited[1], rules.limit
+        ));
     }
     let mut size = rules.apply(limited, pads);
     if size != limited {
         let ([width, height], reason) = (size, rules.reason());
         if target.name.is_empty() || (is_explicit && !pads) {
-            bail!("{who} needs {reason}, and the image is {}×{}: set resize to {width}x{height}, or use another format", limited[0], limited[1]);
+            bail!(
+                "{who} needs {reason}, and the image is {}×{}: set resize to {width}x{height}, or use another format",
+                limited[0],
+                limited[1]
+            );
         }
         let verb = if pads { "padded" } else { "resampled" };
-        notes.push(format!("{verb} from {}×{} to {width}×{height}: {who} needs {reason}", limited[0], limited[1]));
+        notes.push(format!(
+            "{verb} from {}×{} to {width}×{height}: {who} needs {reason}",
+            limited[0], limited[1]
+        ));
     }
     if !format.is_compressed() && shape == Shape::D2 && size[1] < target.min_height {
         size[1] = target.min_height;
@@ -156,21 +194,33 @@ pub(super) fn fit(recipe: &Recipe, sources: &Arrangement<'_>, format: PixelForma
     Ok(Fitted { size, true_size, levels: levels(recipe, format, usage, size, notes)? })
 }
 
-fn levels(recipe: &Recipe, format: PixelFormat, usage: Usage, size: [u32; 3], notes: &mut Vec<String>) -> Result<u32> {
+fn levels(
+    recipe: &Recipe,
+    format: PixelFormat,
+    usage: Usage,
+    size: [u32; 3],
+    notes: &mut Vec<String>,
+) -> Result<u32> {
     let name = &recipe.target.name;
     let full = size[0].max(size[1]).max(size[2]).ilog2() + 1;
     let (across, down) = format.blocks(size[0], size[1]);
     let quartering = across.trailing_zeros().min(down.trailing_zeros()) + 1;
     match (mips(recipe, usage), recipe.target.chain) {
         (Mips::Count(count @ 2..), Chain::WholeOrOne) if count < full => {
-            bail!("{name} loads one level or the whole chain of {full}, not {count}: set mips to none or full")
+            bail!(
+                "{name} loads one level or the whole chain of {full}, not {count}: set mips to none or full"
+            )
         }
         (Mips::Count(count), Chain::Quartering) if count.min(full) > quartering => {
-            bail!("{name} loads at most {quartering} levels at this size and format: set mips to {quartering} or full")
+            bail!(
+                "{name} loads at most {quartering} levels at this size and format: set mips to {quartering} or full"
+            )
         }
         (Mips::Count(count), _) => Ok(count.min(full)),
         (_, Chain::Quartering) if quartering < full => {
-            notes.push(format!("mips = {quartering}: {name} loads only levels that are exactly a quarter of the one before"));
+            notes.push(format!(
+                "mips = {quartering}: {name} loads only levels that are exactly a quarter of the one before"
+            ));
             Ok(quartering)
         }
         _ => Ok(full),

@@ -87,15 +87,20 @@ pub fn cook_pixels(image: image::RgbaImage, recipe: &Recipe) -> Result<Cooked> {
 /// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
 pub fn read_rgba8(bytes: &[u8], usage: Usage) -> Result<image::RgbaImage> {
     let source = Source::open(bytes, false)?;
-    let plane = read_plane::<u8>(&source.chains[0][0], if usage.is_color() { Content::Color } else { Content::Data })?;
-    let image = image::RgbaImage::from_raw(plane.width as u32, plane.height as u32, plane.texels.into_flattened());
+    let plane = read_plane::<u8>(
+        &source.chains[0][0],
+        if usage.is_color() { Content::Color } else { Content::Data },
+    )?;
+    let image =
+        image::RgbaImage::from_raw(plane.width as u32, plane.height as u32, plane.texels.into_flattened());
     Ok(image.expect("a plane holds all its texels"))
 }
 
 /// An upper estimate, from headers alone, of the bytes that cooking these sources allocates.
 pub fn memory_estimate(inputs: &[Input<'_>]) -> u64 {
     // The decoded source, a working copy, the next level, and the file.
-    let estimate = |(texels, bytes): (u64, u64)| texels.min(source::MAX_TEXELS) * (bytes + bytes.max(4) * 5 / 4 + 2);
+    let estimate =
+        |(texels, bytes): (u64, u64)| texels.min(source::MAX_TEXELS) * (bytes + bytes.max(4) * 5 / 4 + 2);
     inputs.iter().map(|input| source::header_size(input.bytes).map_or(0, estimate)).sum()
 }
 
@@ -103,7 +108,8 @@ fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
     let open = |(index, input): (usize, &Input<'a>)| {
         // The caller names the first source, so that a rename changes nothing here.
         let file = (index > 0).then_some(input.name);
-        let mut source = Source::open(input.bytes, stream).map_err(|error| file.into_iter().fold(error, crate::Error::in_file))?;
+        let mut source = Source::open(input.bytes, stream)
+            .map_err(|error| file.into_iter().fold(error, crate::Error::in_file))?;
         source.chains.iter_mut().flatten().for_each(|picture| picture.file = file);
         Ok(source)
     };
@@ -113,7 +119,11 @@ fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
 fn read_plane<T: plane::Sample>(picture: &Picture<'_>, content: Content) -> Result<plane::Plane<T>> {
     let range = if content == Content::Light { [0.0, 65504.0] } else { [0.0, 1.0] };
     let clamped = Default::default();
-    let rows = picture.rows(&Wanted { content, range, straight: content != Content::Data }, Traits::NONE, &clamped)?;
+    let rows = picture.rows(
+        &Wanted { content, range, straight: content != Content::Data },
+        Traits::NONE,
+        &clamped,
+    )?;
     stripes::Feed::Streamed(Box::new(rows)).hold().map_err(|interruption| match interruption {
         Interruption::Failed(error) => error,
         Interruption::Misjudged(_) => unreachable!("nothing was assumed"),

@@ -33,13 +33,20 @@ pub(super) fn pass<T: Sample>(
     let mut unclaimed = next.texels.as_mut_slice();
     let jobs = (0..height).step_by(stripe_rows).map(|top| {
         let rows = top..height.min(top + stripe_rows);
-        let [first, end] = [rows.start, rows.end].map(|row| (row as u64 * next.height as u64 / height as u64) as usize);
+        let [first, end] =
+            [rows.start, rows.end].map(|row| (row as u64 * next.height as u64 / height as u64) as usize);
         let resampled = unclaimed.split_off_mut(..(end - first) * next.width).unwrap_or_default();
-        Job { rows, encoded: encoded.as_mut().and_then(Iterator::next), resampled_rows: first..end, resampled }
+        Job {
+            rows,
+            encoded: encoded.as_mut().and_then(Iterator::next),
+            resampled_rows: first..end,
+            resampled,
+        }
     });
     let reads = |job: &Job<'_, T>| {
         let around = encoder.into_iter().flat_map(|encoder| encoder.neighbours(&job.rows));
-        let filtered = resampler.into_iter().flat_map(|resampler| resampler.source_rows(job.resampled_rows.clone()));
+        let filtered =
+            resampler.into_iter().flat_map(|resampler| resampler.source_rows(job.resampled_rows.clone()));
         [job.rows.start].into_iter().chain(around).chain(filtered).collect()
     };
     feed.run(stripe_rows, jobs.collect(), reads, |job, window| {

@@ -27,7 +27,11 @@ pub(super) fn cook(sources: &[Source<'_>], recipe: &Recipe) -> crate::Result<Coo
         let mut plan = Plan::new(recipe, &sources, traits)?;
         let clamped = AtomicU64::new(0);
         let pipeline = Pipeline { sources: &sources, recipe, plan: &plan, traits, clamped: &clamped };
-        let outcome = if hotpot_codec::takes_floats(plan.desc.format) { pipeline.run::<f32>() } else { pipeline.run::<u8>() };
+        let outcome = if hotpot_codec::takes_floats(plan.desc.format) {
+            pipeline.run::<f32>()
+        } else {
+            pipeline.run::<u8>()
+        };
         let bytes = match outcome {
             Ok(bytes) => bytes,
             Err(Interruption::Failed(error)) => return Err(error),
@@ -38,10 +42,18 @@ pub(super) fn cook(sources: &[Source<'_>], recipe: &Recipe) -> crate::Result<Coo
         };
         if let count @ 1.. = clamped.load(Ordering::Relaxed) {
             let format = plan.desc.format;
-            plan.warnings.push(format!("{count} texels are not numbers or lie outside the range of {format}, and were clamped"));
+            plan.warnings.push(format!(
+                "{count} texels are not numbers or lie outside the range of {format}, and were clamped"
+            ));
         }
         let source_size = sources.size.map(|side| side as u32);
-        return Ok(Cooked { bytes, desc: plan.desc, source_size, warnings: plan.warnings, notes: plan.notes });
+        return Ok(Cooked {
+            bytes,
+            desc: plan.desc,
+            source_size,
+            warnings: plan.warnings,
+            notes: plan.notes,
+        });
     }
 }
 
@@ -60,7 +72,8 @@ impl<'a> Pipeline<'a> {
         let format = file.texel_format();
         // Hand-made levels that are larger than needed are passed over.
         let chain = &self.sources.chains[0];
-        let covers = |picture: &&&Picture<'_>| (0..2).all(|axis| picture.size[axis] >= desc.true_size[axis] as usize);
+        let covers =
+            |picture: &&&Picture<'_>| (0..2).all(|axis| picture.size[axis] >= desc.true_size[axis] as usize);
         let first_given = chain.iter().take_while(covers).count().saturating_sub(1);
 
         let mut images: Vec<Feed<'a, T>> = Vec::new();
@@ -74,7 +87,10 @@ impl<'a> Pipeline<'a> {
                 is_filtered = images[0].size() != self.picture_size(level);
                 if plan.keeps_coverage && desc.depth == 1 {
                     let planes = hold(images)?;
-                    coverages = planes.iter().map(|plane| Coverage::of(plane, plan.options.alpha_threshold)).collect();
+                    coverages = planes
+                        .iter()
+                        .map(|plane| Coverage::of(plane, plan.options.alpha_threshold))
+                        .collect();
                     images = planes.into_iter().map(Feed::Held).collect();
                 }
                 images = self.shape_for(level, images)?;
@@ -93,7 +109,9 @@ impl<'a> Pipeline<'a> {
             let jobs = images.into_par_iter().zip(file.images_mut(level)).enumerate();
             let next = jobs.map(|(index, (image, out))| {
                 let alpha_curve = match (&image, coverages.get(index)) {
-                    (Feed::Held(plane), Some(coverage)) if is_filtered => Coverage::restore_in(*coverage, plane),
+                    (Feed::Held(plane), Some(coverage)) if is_filtered => {
+                        Coverage::restore_in(*coverage, plane)
+                    }
                     _ => None,
                 };
                 let encoder = Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve };
@@ -122,26 +140,34 @@ impl<'a> Pipeline<'a> {
 
     /// Every face, layer or slice, from the sources' pictures for one level.
     fn read<T: Sample>(&self, given: usize) -> Result<Vec<Feed<'a, T>>> {
-        let open = |chain: &Vec<&'a Picture<'a>>| Ok(Feed::Streamed(Box::new(chain[given].rows(&self.plan.wanted, self.traits, self.clamped)?)));
+        let open = |chain: &Vec<&'a Picture<'a>>| {
+            Ok(Feed::Streamed(Box::new(chain[given].rows(&self.plan.wanted, self.traits, self.clamped)?)))
+        };
         let pictures = self.sources.chains.iter().map(open).collect::<Result<Vec<_>>>()?;
         let size = self.sources.size;
         let planes: Vec<Plane<T>> = match &self.sources.cut {
             Cut::Whole => return Ok(pictures),
             Cut::Channels(channels) => vec![self.pack(pictures, channels)?],
             Cut::Panorama => {
-                let faces = |panorama| (0..6).map(move |face| cube::from_panorama(panorama, face, size[0], self.plan.space));
+                let faces = |panorama| {
+                    (0..6).map(move |face| cube::from_panorama(panorama, face, size[0], self.plan.space))
+                };
                 hold(pictures)?.iter().flat_map(faces).collect()
             }
             Cut::Cells { cells, turn_last } => {
                 let cut = |sheet: &Plane<T>, index: usize, [column, row]: [usize; 2]| {
-                    let mut cell = Plane::from_fn(size, |x, y| sheet.at(column * size[0] + x, row * size[1] + y));
+                    let mut cell =
+                        Plane::from_fn(size, |x, y| sheet.at(column * size[0] + x, row * size[1] + y));
                     if *turn_last && index == cells.len() - 1 {
                         cell.texels.reverse();
                     }
                     cell
                 };
                 let sheets = hold(pictures)?;
-                sheets.iter().flat_map(|sheet| cells.iter().enumerate().map(|(index, &cell)| cut(sheet, index, cell))).collect()
+                sheets
+                    .iter()
+                    .flat_map(|sheet| cells.iter().enumerate().map(|(index, &cell)| cut(sheet, index, cell)))
+                    .collect()
             }
         };
         Ok(planes.into_iter().map(Feed::Held).collect())
@@ -151,14 +177,24 @@ impl<'a> Pipeline<'a> {
         let size = self.sources.size;
         let planes = pictures.into_par_iter().map(|picture| {
             let from = picture.size();
-            let plain = super::space::Space { srgb: self.plan.space.srgb, range: [[self.plan.wanted.range[0]; 4], [self.plan.wanted.range[1]; 4]], ..super::space::Space::PLAIN };
+            let plain = super::space::Space {
+                srgb: self.plan.space.srgb,
+                range: [[self.plan.wanted.range[0]; 4], [self.plan.wanted.range[1]; 4]],
+                ..super::space::Space::PLAIN
+            };
             match from == size {
                 true => picture.hold(),
-                false => pass(picture, None, Some(&Resampler::new(from, size, self.plan.filter, plain, self.edge()))),
+                false => pass(
+                    picture,
+                    None,
+                    Some(&Resampler::new(from, size, self.plan.filter, plain, self.edge())),
+                ),
             }
         });
         let planes = planes.collect::<Result<Vec<_>>>()?;
-        Ok(Plane::from_fn(size, |x, y| channels.0.map(|(image, selector)| select(planes[image].at(x, y), selector))))
+        Ok(Plane::from_fn(size, |x, y| {
+            channels.0.map(|(image, selector)| select(planes[image].at(x, y), selector))
+        }))
     }
 
     /// Resizes, flips and pads images that have just been read, to make a level of them.
@@ -171,7 +207,10 @@ impl<'a> Pipeline<'a> {
                 self.resample_cubes(&hold(images)?, to)?
             } else {
                 let resampler = self.resampler(from, to);
-                images.into_par_iter().map(|image| pass(image, None, Some(&resampler))).collect::<Result<_>>()?
+                images
+                    .into_par_iter()
+                    .map(|image| pass(image, None, Some(&resampler)))
+                    .collect::<Result<_>>()?
             };
             images = planes.into_iter().map(Feed::Held).collect();
         }
@@ -208,7 +247,9 @@ impl<'a> Pipeline<'a> {
 
     fn resample_cubes<T: Sample>(&self, faces: &[Plane<T>], to: [usize; 2]) -> Result<Vec<Plane<T>>> {
         let resampler = Resampler::new(faces[0].size(), to, self.plan.filter, self.plan.space, Edge::Border);
-        let bordered = (0..faces.len()).into_par_iter().map(|index| cube::with_border(&faces[index / 6 * 6..][..6], index % 6));
+        let bordered = (0..faces.len())
+            .into_par_iter()
+            .map(|index| cube::with_border(&faces[index / 6 * 6..][..6], index % 6));
         bordered.map(|face| pass(Feed::Held(face), None, Some(&resampler))).collect()
     }
 
@@ -217,11 +258,24 @@ impl<'a> Pipeline<'a> {
         let depth = self.plan.desc.level_size(level)[2] as usize;
         while self.sources.shape == Shape::D3 && slices.len() != depth {
             let [width, height] = slices[0].size();
-            let (from, to) = ([width * height, slices.len()], [width * height, next_step(slices.len(), depth)]);
-            let stack = Plane { width: from[0], height: from[1], texels: slices.into_iter().flat_map(|slice| slice.texels).collect() };
+            let (from, to) =
+                ([width * height, slices.len()], [width * height, next_step(slices.len(), depth)]);
+            let stack = Plane {
+                width: from[0],
+                height: from[1],
+                texels: slices.into_iter().flat_map(|slice| slice.texels).collect(),
+            };
             let edge = Edge::Wrap([WrapMode::Clamp, self.plan.wrap.0[2]]);
-            let stack = pass(Feed::Held(stack), None, Some(&Resampler::new(from, to, self.plan.filter, self.plan.space, edge)))?;
-            slices = stack.texels.chunks(stack.width).map(|texels| Plane { width, height, texels: texels.to_vec() }).collect();
+            let stack = pass(
+                Feed::Held(stack),
+                None,
+                Some(&Resampler::new(from, to, self.plan.filter, self.plan.space, edge)),
+            )?;
+            slices = stack
+                .texels
+                .chunks(stack.width)
+                .map(|texels| Plane { width, height, texels: texels.to_vec() })
+                .collect();
         }
         Ok(slices.into_iter().map(Feed::Held).collect())
     }

@@ -63,7 +63,9 @@ impl Plan {
             None => {
                 let format = choose_format(recipe, sources, needs)?;
                 let kind = if opaque { "an opaque" } else { "a transparent" };
-                notes.push(format!("format = {format}: the first choice that holds {kind} {usage} image of this size"));
+                notes.push(format!(
+                    "format = {format}: the first choice that holds {kind} {usage} image of this size"
+                ));
                 format
             }
         };
@@ -76,15 +78,21 @@ impl Plan {
             Family::Float => Content::Light,
             _ => Content::Color,
         };
-        let is_srgb = content == Content::Color && settings.srgb.unwrap_or(recipe.target.srgb) && recipe.container.has_srgb(format);
+        let is_srgb = content == Content::Color
+            && settings.srgb.unwrap_or(recipe.target.srgb)
+            && recipe.container.has_srgb(format);
         let color_space = if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
 
-        let keeps_alpha = info.channels.chars().any(|channel| "rgba".find(channel).map(|at| swizzle[at]) == Some(Swizzle::ALPHA));
+        let keeps_alpha = info
+            .channels
+            .chars()
+            .any(|channel| "rgba".find(channel).map(|at| swizzle[at]) == Some(Swizzle::ALPHA));
         let wants_premultiplied = settings.premultiply.filter(|_| usage != Usage::Normal);
         let all_premultiplied = sources.pictures().all(|picture| picture.premultiplied);
         let stays_premultiplied = all_premultiplied && !traits.opaque && wants_premultiplied != Some(false);
         let premultiplies = wants_premultiplied == Some(true) && !stays_premultiplied && !traits.opaque;
-        let weighted = premultiplies || (usage.is_color() && !traits.opaque && keeps_alpha && !stays_premultiplied);
+        let weighted =
+            premultiplies || (usage.is_color() && !traits.opaque && keeps_alpha && !stays_premultiplied);
 
         let range = value_range(format);
         let [low, high] = match content {
@@ -92,7 +100,13 @@ impl Plan {
             Content::Data => range,
             _ => [0.0, range[1]],
         };
-        let [least_alpha, most_alpha] = if traits.opaque { [1.0, 1.0] } else if usage.is_color() { [0.0, 1.0] } else { [low, high] };
+        let [least_alpha, most_alpha] = if traits.opaque {
+            [1.0, 1.0]
+        } else if usage.is_color() {
+            [0.0, 1.0]
+        } else {
+            [low, high]
+        };
         let space = Space {
             srgb: content == Content::Color && (is_srgb || !stays_premultiplied),
             weighted,
@@ -109,7 +123,8 @@ impl Plan {
         if !opaque && !format.has_alpha() {
             warnings.push(format!("the image has alpha, which {format} drops: use a format with alpha, or swizzle = rgb1 to mean it"));
         }
-        let trades_quality = matches!(format, PixelFormat::Bc1 | PixelFormat::Bc1a | PixelFormat::Bc3 | PixelFormat::Bc7);
+        let trades_quality =
+            matches!(format, PixelFormat::Bc1 | PixelFormat::Bc1a | PixelFormat::Bc3 | PixelFormat::Bc7);
         if settings.rdo.is_some_and(|loss| loss > 0.0) && !trades_quality && recipe.fixed_format().is_some() {
             warnings.push(format!("rdo has no effect on {format}: it applies to bc1, bc3 and bc7"));
         }
@@ -118,7 +133,11 @@ impl Plan {
             content,
             shape: sources.shape.into(),
             depth: size[2],
-            layers: if sources.shape == Shape::D3 { 1 } else { sources.images as u32 / hotpot_runtime::texture::Shape::from(sources.shape).faces() },
+            layers: if sources.shape == Shape::D3 {
+                1
+            } else {
+                sources.images as u32 / hotpot_runtime::texture::Shape::from(sources.shape).faces()
+            },
             levels,
             true_size,
             premultiplied: stays_premultiplied || wants_premultiplied == Some(true),
@@ -159,7 +178,9 @@ fn choose_format(recipe: &Recipe, sources: &Arrangement<'_>, needs: Needs) -> Re
     let for_floats = for_floats.filter(|_| needs.is_float && matches!(usage, Usage::Data | Usage::Mask));
     let candidates = for_floats.chain(target.candidates(usage)).chain(target.candidates(Usage::Color));
     let loadable: Vec<_> = candidates
-        .filter(|&format| target.loads(recipe.container, format) && holds_shape(recipe, sources.shape, format))
+        .filter(|&format| {
+            target.loads(recipe.container, format) && holds_shape(recipe, sources.shape, format)
+        })
         .collect();
     let holds = |format: &&PixelFormat| {
         let is_one_channel = format.info().channels == "r" || **format == PixelFormat::L8;
@@ -171,28 +192,42 @@ fn choose_format(recipe: &Recipe, sources: &Arrangement<'_>, needs: Needs) -> Re
         Some(&format) => Ok(format),
         None => {
             let formats = super::Format::choices().filter(|&format| target.loads(recipe.container, format));
-            bail!("format = auto has no choice for a {} file: set format to {}", recipe.container, list(formats))
+            bail!(
+                "format = auto has no choice for a {} file: set format to {}",
+                recipe.container,
+                list(formats)
+            )
         }
     }
 }
 
 fn holds_shape(recipe: &Recipe, shape: Shape, format: PixelFormat) -> bool {
-    let has_no_volumes = format.is_pvrtc() || format.is_basis() || (format.is_compressed() && !recipe.target.compressed_3d);
+    let has_no_volumes =
+        format.is_pvrtc() || format.is_basis() || (format.is_compressed() && !recipe.target.compressed_3d);
     shape != Shape::D3 || !has_no_volumes
 }
 
 /// The variant of a format for this container, range and opacity.
 fn stored_format(recipe: &Recipe, shape: Shape, format: PixelFormat, needs: Needs) -> Result<PixelFormat> {
     if !holds_shape(recipe, shape, format) {
-        bail!("a 3d texture cannot be {format} here: use an uncompressed format such as rgba8, or shape = array");
+        bail!(
+            "a 3d texture cannot be {format} here: use an uncompressed format such as rgba8, or shape = array"
+        );
     }
     let format = match format {
         _ if format.is_pvrtc() && needs.opaque => format.opaque(),
         _ if format.is_astc() && needs.usage == Usage::Hdr && !recipe.target.astc_hdr => {
-            bail!("{} cannot load ASTC with a high dynamic range: use rgba16f, or usage = color", recipe.target.name)
+            bail!(
+                "{} cannot load ASTC with a high dynamic range: use rgba16f, or usage = color",
+                recipe.target.name
+            )
         }
         _ if needs.usage == Usage::Hdr => format.high_range(),
-        PixelFormat::Rgba8 if recipe.container == Container::Png && needs.opaque && recipe.fixed_format().is_none() => PixelFormat::Rgb8,
+        PixelFormat::Rgba8
+            if recipe.container == Container::Png && needs.opaque && recipe.fixed_format().is_none() =>
+        {
+            PixelFormat::Rgb8
+        }
         _ => format,
     };
     Ok(recipe.container.stored(format).unwrap_or(format))

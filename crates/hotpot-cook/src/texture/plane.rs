@@ -4,7 +4,9 @@ use fearless_simd::{f32x16, i32x16, prelude::*};
 use hotpot_codec::{Surface, Texels};
 
 /// A channel's type: `u8`, or `f32` for the formats that hold more.
-pub(super) trait Sample: bytemuck::Pod + Default + PartialOrd + std::ops::Sub<Output = Self> + Send + Sync {
+pub(super) trait Sample:
+    bytemuck::Pod + Default + PartialOrd + std::ops::Sub<Output = Self> + Send + Sync
+{
     /// Full intensity.
     const ONE: Self;
 

@@ -6,7 +6,8 @@ use super::plane::Sample;
 
 /// The sRGB curve above its linear foot, to within 0.02 of an 8-bit step. Polynomials give the same
 /// bits on every CPU, which the C library's `pow` does not.
-const TO_LINEAR: [f32; 6] = [0.000_916_870_5, 0.032_745_92, 0.519_384_44, 0.667_161_05, -0.307_396_26, 0.087_299_98];
+const TO_LINEAR: [f32; 6] =
+    [0.000_916_870_5, 0.032_745_92, 0.519_384_44, 0.667_161_05, -0.307_396_26, 0.087_299_98];
 /// The inverse, in the fourth root of the linear value.
 const TO_SRGB: [f32; 5] = [-0.064_616_814, 0.196_172_21, 1.122_597_9, -0.335_424_6, 0.081_306_115];
 /// The weight of a transparent texel: nothing beside a visible one, yet never a division by 0.
@@ -58,10 +59,12 @@ impl Space {
     fn load<S: Simd>(&self, simd: S, stored: f32x16<S>) -> f32x16<S> {
         let mut color = stored;
         if self.srgb {
-            color = stored.simd_le(0.04045).select(stored * (1.0 / 12.92), polynomial(simd, stored, &TO_LINEAR));
+            color =
+                stored.simd_le(0.04045).select(stored * (1.0 / 12.92), polynomial(simd, stored, &TO_LINEAR));
         }
         if self.weighted {
-            return with_alpha(simd, color, f32x16::splat(simd, 1.0)) * channel(simd, stored, 3).max(LEAST_WEIGHT);
+            return with_alpha(simd, color, f32x16::splat(simd, 1.0))
+                * channel(simd, stored, 3).max(LEAST_WEIGHT);
         }
         with_alpha(simd, color, stored)
     }
@@ -78,7 +81,9 @@ impl Space {
             let squares = vector * vector;
             let square = channel(simd, squares, 0) + channel(simd, squares, 1) + channel(simd, squares, 2);
             // Opposite normals cancel, and what is left of them is noise: face outwards instead.
-            let unit = square.simd_gt(1e-4).select(vector / square.max(1e-4).sqrt(), each_texel(simd, [0.0, 0.0, 1.0, 0.0]));
+            let unit = square
+                .simd_gt(1e-4)
+                .select(vector / square.max(1e-4).sqrt(), each_texel(simd, [0.0, 0.0, 1.0, 0.0]));
             values = with_alpha(simd, unit * 0.5 + 0.5, values);
         }
         values = values.max(each_texel(simd, self.range[0])).min(each_texel(simd, self.range[1]));

@@ -45,7 +45,12 @@ impl Mean {
 impl<T: Sample> Stripe<'_, T> {
     pub fn spread(&self, texels: &mut [[T; 4]]) {
         // A bit for each texel lets whole runs that need nothing be passed over at once.
-        let hidden: Vec<Vec<u64>> = [self.neighbours[0]].into_iter().chain(texels.chunks(self.width)).chain([self.neighbours[1]]).map(hidden_bits).collect();
+        let hidden: Vec<Vec<u64>> = [self.neighbours[0]]
+            .into_iter()
+            .chain(texels.chunks(self.width))
+            .chain([self.neighbours[1]])
+            .map(hidden_bits)
+            .collect();
         let own = &hidden[1..hidden.len() - 1];
         if own.iter().flatten().all(|&bits| bits == 0) {
             return;
@@ -58,7 +63,10 @@ impl<T: Sample> Stripe<'_, T> {
                         match cell_bits(hidden, x) {
                             0 => {}
                             0xF => run.fill(color),
-                            _ => run.iter_mut().filter(|texel| is_hidden(texel)).for_each(|texel| *texel = color),
+                            _ => run
+                                .iter_mut()
+                                .filter(|texel| is_hidden(texel))
+                                .for_each(|texel| *texel = color),
                         }
                     }
                 }
@@ -82,7 +90,10 @@ impl<T: Sample> Stripe<'_, T> {
                     (0xF, _) => return None,
                     // Nothing to fill here: one texel is enough to lend to empty cells.
                     (_, 0) => mean.add(&band[column * CELL]),
-                    _ => band.chunks(self.width).flat_map(|row| row[column * CELL..].iter().take(CELL)).for_each(|texel| mean.add(texel)),
+                    _ => band
+                        .chunks(self.width)
+                        .flat_map(|row| row[column * CELL..].iter().take(CELL))
+                        .for_each(|texel| mean.add(texel)),
                 }
                 mean.color()
             };
@@ -95,12 +106,15 @@ impl<T: Sample> Stripe<'_, T> {
     fn fill_outline(&self, texels: &mut [[T; 4]], hidden: &[Vec<u64>]) {
         let (width, height) = (self.width, texels.len() / self.width);
         for (y, around) in hidden.windows(3).enumerate() {
-            let visible = |word: usize| !around.iter().fold(u64::MAX, |all, row| all & row.get(word).unwrap_or(&u64::MAX));
+            let visible = |word: usize| {
+                !around.iter().fold(u64::MAX, |all, row| all & row.get(word).unwrap_or(&u64::MAX))
+            };
             for (word, &hidden) in around[1].iter().enumerate() {
                 let sideways = visible(word.wrapping_sub(1)) >> 63 | visible(word + 1) << 63;
                 // What the first and last columns touch depends on the wrap, so they are always looked at.
                 let ends = u64::from(word == 0) | u64::from(word == (width - 1) / 64) << ((width - 1) % 64);
-                let mut outline = hidden & (visible(word) | visible(word) << 1 | visible(word) >> 1 | sideways | ends);
+                let mut outline =
+                    hidden & (visible(word) | visible(word) << 1 | visible(word) >> 1 | sideways | ends);
                 while outline != 0 {
                     let x = word * 64 + outline.trailing_zeros() as usize;
                     outline &= outline - 1;

@@ -32,7 +32,9 @@ impl<'a, T> Window<'a, T> {
     /// Rows that lie in one stripe.
     pub fn rows(&self, first: usize, count: usize) -> &'a [[T; 4]] {
         let mut parts = self.parts.iter();
-        let rows = parts.find_map(|&(top, texels)| texels.get(first.checked_sub(top)? * self.width..)?.get(..count * self.width));
+        let rows = parts.find_map(|&(top, texels)| {
+            texels.get(first.checked_sub(top)? * self.width..)?.get(..count * self.width)
+        });
         rows.expect("a job reads only the rows that it declared")
     }
 }
@@ -93,7 +95,8 @@ impl<T: Sample> Feed<'_, T> {
         let mut stream = Stream { rows, stripe_rows, readers, arrived: Vec::new(), failed: false };
         let ready = waiting.into_iter().map_while(move |(job, stripes)| {
             (!stream.failed).then(|| {
-                let taken = stripes.into_iter().map(|stripe| Ok((stripe * stripe_rows, stream.take(stripe)?)));
+                let taken =
+                    stripes.into_iter().map(|stripe| Ok((stripe * stripe_rows, stream.take(stripe)?)));
                 (job, taken.collect::<Result<Vec<_>, Interruption>>())
             })
         });

@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
+use hotpot_runtime::Error;
+use hotpot_runtime::texture::Texture;
+use serde_json::Value;
+
 use crate::console::{Console, Failure};
-use crate::files;
+use crate::{describe, files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +18,20 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, _console: &Console) -> Result<(), Failure> {
-    files::read(&args.file)?;
-    Err(Failure::in_file(&args.file, "not a file that hotpot reads"))
+pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
+    let bytes = files::read(&args.file)?;
+    let description = describe_any(&bytes).map_err(|error| Failure::in_file(&args.file, error))?;
+    if args.json || console.is_json() {
+        console.print(description);
+    } else {
+        console.print(describe::as_text(&description));
+    }
+    Ok(())
+}
+
+fn describe_any(bytes: &[u8]) -> Result<Value, Error> {
+    match bytes {
+        _ if Texture::recognizes(bytes) => Texture::open(bytes).map(|texture| describe::texture(&texture)),
+        _ => Err(Error::WrongKind("a cooked texture, mesh, atlas or pack")),
+    }
 }

@@ -57,8 +57,17 @@ impl Resampler {
     pub fn new(from: [usize; 2], to: [usize; 2], filter: Filter, space: Space, edge: Edge) -> Self {
         let across = Weights::new(filter, from[0], to[0], 4);
         let fours = across.values.as_chunks::<4>().0.iter();
-        let across_by_channel = fours.map(|weights| Four(std::array::from_fn(|lane| weights[lane / 4]))).collect();
-        Self { from, to, space, edge, across, across_by_channel, down: Weights::new(filter, from[1], to[1], 1) }
+        let across_by_channel =
+            fours.map(|weights| Four(std::array::from_fn(|lane| weights[lane / 4]))).collect();
+        Self {
+            from,
+            to,
+            space,
+            edge,
+            across,
+            across_by_channel,
+            down: Weights::new(filter, from[1], to[1], 1),
+        }
     }
 
     /// The source rows that some output rows read.
@@ -80,7 +89,8 @@ impl Resampler {
 
         let mut loaded_until = isize::MIN;
         let mut terms = Vec::with_capacity(taps);
-        for (out, &(first, weights_at)) in out.chunks_exact_mut(self.to[0]).zip(&self.down.runs[first_row..]) {
+        for (out, &(first, weights_at)) in out.chunks_exact_mut(self.to[0]).zip(&self.down.runs[first_row..])
+        {
             let slot = |position: isize| position.rem_euclid(taps as isize) as usize * width;
             for position in first.max(loaded_until)..first + taps as isize {
                 let row = source.row(self.edge.index(1, position, self.from[1]));
@@ -96,7 +106,8 @@ impl Resampler {
                 Edge::Border => left + MAX_REACH,
                 Edge::Wrap(_) => {
                     for position in (columns.start..0).chain(self.from[0] as isize..columns.end) {
-                        summed[left.wrapping_add_signed(position)] = summed[left + self.edge.index(0, position, self.from[0])];
+                        summed[left.wrapping_add_signed(position)] =
+                            summed[left + self.edge.index(0, position, self.from[0])];
                     }
                     left
                 }
@@ -117,11 +128,20 @@ impl Resampler {
     }
 
     #[inline(always)]
-    fn filter_fours<S: Simd>(&self, simd: S, fours: usize, row: &[[f32; 4]], origin: usize, out: &mut [[f32; 4]]) {
+    fn filter_fours<S: Simd>(
+        &self,
+        simd: S,
+        fours: usize,
+        row: &[[f32; 4]],
+        origin: usize,
+        out: &mut [[f32; 4]],
+    ) {
         for (out, &(first, weights_at)) in out.iter_mut().zip(&self.across.runs) {
-            let texels = row[origin.wrapping_add_signed(first)..][..fours * 4].as_flattened().as_chunks::<16>().0;
+            let texels =
+                row[origin.wrapping_add_signed(first)..][..fours * 4].as_flattened().as_chunks::<16>().0;
             let weights = &self.across_by_channel[weights_at / 4..][..fours];
-            let mut sum = f32x16::load_array_ref(simd, &texels[0]) * f32x16::load_array_ref(simd, &weights[0].0);
+            let mut sum =
+                f32x16::load_array_ref(simd, &texels[0]) * f32x16::load_array_ref(simd, &weights[0].0);
             for (texels, weights) in texels.iter().zip(weights).skip(1) {
                 sum += f32x16::load_array_ref(simd, texels) * f32x16::load_array_ref(simd, &weights.0);
             }
@@ -143,8 +163,10 @@ fn sum_rows<S: Simd>(simd: S, rows: &[[f32; 4]], terms: &[(usize, f32)], out: &m
         let [a, b, c, d] = [term(0), term(1), term(2), term(3)];
         let [row_a, row_b, row_c, row_d] = [a.0, b.0, c.0, d.0].map(|offset| row(offset, out.len()));
         for (x, out) in out.iter_mut().enumerate() {
-            let near = f32x16::load_array_ref(simd, &row_a[x]) * a.1 + f32x16::load_array_ref(simd, &row_b[x]) * b.1;
-            let far = f32x16::load_array_ref(simd, &row_c[x]) * c.1 + f32x16::load_array_ref(simd, &row_d[x]) * d.1;
+            let near =
+                f32x16::load_array_ref(simd, &row_a[x]) * a.1 + f32x16::load_array_ref(simd, &row_b[x]) * b.1;
+            let far =
+                f32x16::load_array_ref(simd, &row_c[x]) * c.1 + f32x16::load_array_ref(simd, &row_d[x]) * d.1;
             let sum = near + far;
             *out = if group == 0 { sum } else { sum + f32x16::load_array_ref(simd, out) }.to_array();
         }

@@ -25,7 +25,8 @@ impl Weights {
         let filter = if from == to { Filter::Box } else { filter };
         let reach = reach(filter, ratio);
         let centre = |phase: usize| (phase as f64 + 0.5) * ratio - 0.5;
-        let span = |phase| (centre(phase) - reach).floor() as isize + 1..(centre(phase) + reach).ceil() as isize;
+        let span =
+            |phase| (centre(phase) - reach).floor() as isize + 1..(centre(phase) + reach).ceil() as isize;
         let taps = (0..phases).map(|phase| span(phase).len()).max().unwrap_or(1).next_multiple_of(align);
 
         let mut values = Vec::with_capacity(phases * taps);
@@ -38,7 +39,9 @@ impl Weights {
             values.extend(run.iter().map(|weight| (weight / sum) as f32));
         }
         let first_period: Vec<_> = (0..phases).map(|phase| (span(phase).start, phase * taps)).collect();
-        let shifted = |period: usize| first_period.iter().map(move |&(first, at)| (first + (period * stride) as isize, at));
+        let shifted = |period: usize| {
+            first_period.iter().map(move |&(first, at)| (first + (period * stride) as isize, at))
+        };
         Self { taps, runs: (0..common).flat_map(shifted).collect(), values }
     }
 

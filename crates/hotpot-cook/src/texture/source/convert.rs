@@ -41,11 +41,14 @@ impl<'a> Conversion<'a> {
     pub(super) fn new(picture: &Picture<'_>, wanted: &Wanted, clamped: &'a AtomicU64) -> Self {
         let layout = picture.layout;
         let codes = if picture.is_8_bit() { 1 << 8 } else { 1 << 16 };
-        let has_curve = wanted.content != Content::Data && picture.content == Content::Color && !picture.is_float();
-        let profile = picture.icc_profile.as_ref().filter(|_| has_curve).and_then(|bytes| icc::to_srgb(bytes, codes));
+        let has_curve =
+            wanted.content != Content::Data && picture.content == Content::Color && !picture.is_float();
+        let profile =
+            picture.icc_profile.as_ref().filter(|_| has_curve).and_then(|bytes| icc::to_srgb(bytes, codes));
         let (mut curves, matrix) = profile.map(|profile| (profile.curves, profile.matrix)).unzip();
         if has_curve && wanted.content == Content::Light && curves.is_none() {
-            let curve: Vec<_> = (0..codes).map(|code| srgb_to_linear(code as f32 / (codes - 1) as f32)).collect();
+            let curve: Vec<_> =
+                (0..codes).map(|code| srgb_to_linear(code as f32 / (codes - 1) as f32)).collect();
             curves = Some([curve.clone(), curve.clone(), curve]);
         }
         let is_linear = curves.is_some() || picture.content == Content::Light;
@@ -120,7 +123,13 @@ impl<'a> Conversion<'a> {
 
 /// Makes RGBA of grey, grey and alpha, RGB or RGBA, and maps it.
 #[inline(always)]
-fn expand<A: Copy, B>(raw: &[A], channels: usize, one: A, out: &mut [[B; 4]], map: impl Fn([A; 4]) -> [B; 4]) {
+fn expand<A: Copy, B>(
+    raw: &[A],
+    channels: usize,
+    one: A,
+    out: &mut [[B; 4]],
+    map: impl Fn([A; 4]) -> [B; 4],
+) {
     #[inline(always)]
     fn each<A: Copy, B, const N: usize>(raw: &[A], out: &mut [B], map: impl Fn([A; N]) -> B) {
         for (out, texel) in out.iter_mut().zip(raw.as_chunks().0) {

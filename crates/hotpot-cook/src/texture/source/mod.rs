@@ -92,7 +92,12 @@ impl<'a> Picture<'a> {
     }
 
     /// Starts reading. Reading is interrupted at a row in which `assumed` does not hold.
-    pub fn rows(&'a self, wanted: &Wanted, assumed: Traits, clamped: &'a AtomicU64) -> crate::Result<Rows<'a>> {
+    pub fn rows(
+        &'a self,
+        wanted: &Wanted,
+        assumed: Traits,
+        clamped: &'a AtomicU64,
+    ) -> crate::Result<Rows<'a>> {
         let conversion = Conversion::new(self, wanted, clamped);
         let unchecked = if matches!(self.pixels, Pixels::Png(_)) { assumed } else { Traits::NONE };
         Ok(Rows { picture: self, raw: self.raw_rows()?, conversion, unchecked })
@@ -129,7 +134,9 @@ impl RawRows<'_> {
         let row_bytes = picture.size[0] * usize::from(picture.layout.bytes_per_pixel());
         let length = row_bytes * count;
         match self {
-            Self::Decoded(rest) => Ok(rest.split_off(..length).expect("no more rows are read than there are")),
+            Self::Decoded(rest) => {
+                Ok(rest.split_off(..length).expect("no more rows are read than there are"))
+            }
             Self::Png { reader, buffer, rows_left } => {
                 let damaged = |error| picture.blame(open::damaged("PNG", error));
                 buffer.resize(length.div_ceil(2), 0);

@@ -36,7 +36,9 @@ impl<'a> Source<'a> {
 pub(in crate::texture) fn header_size(bytes: &[u8]) -> Result<(u64, u64)> {
     if let Ok(texture) = Texture::open(bytes) {
         let desc = texture.desc();
-        let texels = [desc.width, desc.height, desc.depth, desc.images()].into_iter().fold(1, |all: u64, side| all.saturating_mul(side.into()));
+        let texels = [desc.width, desc.height, desc.depth, desc.images()]
+            .into_iter()
+            .fold(1, |all: u64, side| all.saturating_mul(side.into()));
         return Ok((texels, if hotpot_codec::takes_floats(desc.format) { 16 } else { 4 }));
     }
     let decoder = decoder(bytes, format_of(bytes)?)?;
@@ -52,7 +54,9 @@ pub(in crate::texture) fn check_size(width: u32, height: u32, images: u64) -> Re
         bail!("the image is {width}×{height}, and the limit is {MAX_SIDE} a side");
     }
     if (u64::from(width) * u64::from(height)).saturating_mul(images) > MAX_TEXELS {
-        bail!("{images} images of {width}×{height} are over the limit of {MAX_SIDE}×{MAX_SIDE} texels in a texture");
+        bail!(
+            "{images} images of {width}×{height} are over the limit of {MAX_SIDE}×{MAX_SIDE} texels in a texture"
+        );
     }
     Ok(())
 }
@@ -63,13 +67,18 @@ pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     // TGA has no signature, so a header with a known image type and depth has to do.
-    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
+    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..])
+        && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => Ok(format),
         _ if is_tga => Ok(ImageFormat::Tga),
         _ if bytes.is_empty() => bail!("the file is empty"),
-        _ if bytes.starts_with(b"version https://git-lfs") => bail!("this is a Git LFS pointer, not the image: run `git lfs pull`"),
-        _ => bail!("not an image that hotpot reads: PNG, JPEG, TGA, BMP, WebP, GIF, TIFF, HDR, EXR, DDS, KTX, KTX2 or PVR"),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            bail!("this is a Git LFS pointer, not the image: run `git lfs pull`")
+        }
+        _ => bail!(
+            "not an image that hotpot reads: PNG, JPEG, TGA, BMP, WebP, GIF, TIFF, HDR, EXR, DDS, KTX, KTX2 or PVR"
+        ),
     }
 }
 

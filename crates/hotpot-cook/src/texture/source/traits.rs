@@ -36,7 +36,8 @@ impl Traits {
         Self {
             // An alpha that is not a number counts as opaque, as it says nothing.
             opaque: self.opaque && !(has_alpha && any(texels, |texel| texel[N - 1] < one)),
-            grey: self.grey && !(has_color && any(texels, |texel| (texel[0] != texel[1]) | (texel[0] != texel[2 % N]))),
+            grey: self.grey
+                && !(has_color && any(texels, |texel| (texel[0] != texel[1]) | (texel[0] != texel[2 % N]))),
             no_blue: self.no_blue && has_color && !any(texels, |texel| texel[2 % N] != T::default()),
         }
     }

@@ -19,7 +19,11 @@ pub(super) fn header(desc: &Desc, legacy: bool) -> Vec<u8> {
     let mut header = Header {
         magic: MAGIC,
         size: 124.into(),
-        flags: (bits::REQUIRED | size_flag | only_if(has_mips, bits::MIP_COUNT) | only_if(is_volume, bits::DEPTH)).into(),
+        flags: (bits::REQUIRED
+            | size_flag
+            | only_if(has_mips, bits::MIP_COUNT)
+            | only_if(is_volume, bits::DEPTH))
+        .into(),
         height: desc.height.into(),
         width: desc.width.into(),
         pitch_or_linear_size: (size as u32).into(),
@@ -28,7 +32,9 @@ pub(super) fn header(desc: &Desc, legacy: bool) -> Vec<u8> {
         format_size: 32.into(),
         format_flags: bits::FOUR_CC.into(),
         caps: (bits::CAPS_TEXTURE | complex | only_if(has_mips, bits::CAPS_MIPMAP)).into(),
-        caps2: (only_if(is_cube, bits::CAPS2_CUBE | bits::CAPS2_ALL_FACES) | only_if(is_volume, bits::CAPS2_VOLUME)).into(),
+        caps2: (only_if(is_cube, bits::CAPS2_CUBE | bits::CAPS2_ALL_FACES)
+            | only_if(is_volume, bits::CAPS2_VOLUME))
+        .into(),
         ..Header::new_zeroed()
     };
     let note = Note(desc).to_string();
@@ -49,7 +55,12 @@ pub(super) fn header(desc: &Desc, legacy: bool) -> Vec<u8> {
         };
         return [header.as_bytes(), dx10.as_bytes()].concat();
     }
-    match LEGACY.iter().find(|row| row.0 == format).expect("the recipe checked that the container holds the format").1 {
+    match LEGACY
+        .iter()
+        .find(|row| row.0 == format)
+        .expect("the recipe checked that the container holds the format")
+        .1
+    {
         // DXT2 and DXT4 would say premultiplied, but few loaders take them.
         Legacy::FourCc(code) => {
             header.four_cc = code;

@@ -9,7 +9,8 @@ use zerocopy::IntoBytes;
 pub(super) fn header(desc: &Desc) -> Vec<u8> {
     let (info, gl) = (desc.format.info(), desc.format.info().gl);
     let down = if desc.bottom_up { 'u' } else { 'd' };
-    let key_values = key_values(desc, &format!("S=r,T={down}{}", if desc.shape == Shape::D3 { ",R=i" } else { "" }));
+    let key_values =
+        key_values(desc, &format!("S=r,T={down}{}", if desc.shape == Shape::D3 { ",R=i" } else { "" }));
     let base_format = match info.channels {
         _ if matches!(desc.format, PixelFormat::A8 | PixelFormat::L8 | PixelFormat::La8) => gl.format,
         "r" => 0x1903,
@@ -56,7 +57,8 @@ pub(super) fn key_values(desc: &Desc, orientation: &str) -> Vec<u8> {
 pub(super) fn finish(desc: &Desc, layout: Layout<'_>, file: &mut [u8]) {
     for level in 0..desc.levels {
         let [width, height, _] = desc.level_size(level);
-        let (start, image_bytes) = (layout.image(desc, level, 0).start as usize, layout.image_bytes(desc, level) as usize);
+        let (start, image_bytes) =
+            (layout.image(desc, level, 0).start as usize, layout.image_bytes(desc, level) as usize);
         let level_bytes = image_bytes * desc.images() as usize;
         // The size of a plain cube map's level is that of one face.
         let size = if desc.shape == Shape::Cube { image_bytes } else { level_bytes };

@@ -26,10 +26,15 @@ pub(super) fn supercompressed(desc: &Desc, opaque: bool, packed: &Packed<'_>) ->
 }
 
 /// Everything before the levels, and where they go: smallest first, as a stream would want them.
-pub(super) fn header(desc: &Desc, opaque: bool, packed: Option<&Packed<'_>>) -> Result<(Vec<u8>, Vec<LevelEntry>)> {
+pub(super) fn header(
+    desc: &Desc,
+    opaque: bool,
+    packed: Option<&Packed<'_>>,
+) -> Result<(Vec<u8>, Vec<LevelEntry>)> {
     let vk_format = desc.color_space.pick(desc.format.info().vulkan).unwrap_or(0);
     let (mut basic, type_size) = match ktx2::Format::new(vk_format) {
-        Some(format) => Basic::from_format(format).map_err(|error| Error::new(format_args!("{}: {error}", desc.format)))?,
+        Some(format) => Basic::from_format(format)
+            .map_err(|error| Error::new(format_args!("{}: {error}", desc.format)))?,
         None => (basis_descriptor(desc, opaque), 1),
     };
     basic.flags.set(DataFormatFlags::ALPHA_PREMULTIPLIED, desc.premultiplied);
@@ -40,12 +45,14 @@ pub(super) fn header(desc: &Desc, opaque: bool, packed: Option<&Packed<'_>>) -> 
     let block = Block::Basic(basic).to_vec();
     let descriptor = [&(block.len() as u32 + 4).to_le_bytes(), block.as_slice()].concat();
     let down = if desc.bottom_up { 'u' } else { 'd' };
-    let key_values = super::ktx::key_values(desc, &format!("r{down}{}", if desc.shape == Shape::D3 { "i" } else { "" }));
+    let key_values =
+        super::ktx::key_values(desc, &format!("r{down}{}", if desc.shape == Shape::D3 { "i" } else { "" }));
 
     let descriptor_offset = size_of::<Header>() + desc.levels as usize * size_of::<LevelEntry>();
     let key_value_offset = descriptor_offset + descriptor.len();
     let global_data = packed.map_or(&[][..], |packed| packed.global_data);
-    let global_data_offset = (key_value_offset + key_values.len()).next_multiple_of(if global_data.is_empty() { 1 } else { 8 });
+    let global_data_offset =
+        (key_value_offset + key_values.len()).next_multiple_of(if global_data.is_empty() { 1 } else { 8 });
 
     let block_bytes = desc.format.info().block_bytes as usize;
     let alignment = if packed.is_some() { 1 } else { block_bytes * 4 / gcd(block_bytes, 4) };
@@ -54,11 +61,18 @@ pub(super) fn header(desc: &Desc, opaque: bool, packed: Option<&Packed<'_>>) -> 
         let bytes = desc.level_bytes(level);
         let (length, uncompressed_length) = match packed {
             None => (bytes, bytes),
-            Some(packed) => (packed.levels[level as usize].len() as u64, if packed.scheme == Supercompression::BasisLz { 0 } else { bytes }),
+            Some(packed) => (
+                packed.levels[level as usize].len() as u64,
+                if packed.scheme == Supercompression::BasisLz { 0 } else { bytes },
+            ),
         };
         let offset = end.next_multiple_of(alignment as u64);
         end = offset + length;
-        LevelEntry { offset: offset.into(), length: length.into(), uncompressed_length: uncompressed_length.into() }
+        LevelEntry {
+            offset: offset.into(),
+            length: length.into(),
+            uncompressed_length: uncompressed_length.into(),
+        }
     };
     let mut index: Vec<_> = (0..desc.levels).rev().map(entry).collect();
     index.reverse();

@@ -85,7 +85,8 @@ impl File {
         let desc = self.buffer_desc();
         let [width, height, depth] = desc.level_size(level);
         let tight = desc.format.image_bytes(width, height) as usize;
-        let ranges: Vec<_> = (0..desc.images()).map(|index| self.layout().image(&desc, level, index)).collect();
+        let ranges: Vec<_> =
+            (0..desc.images()).map(|index| self.layout().image(&desc, level, index)).collect();
         let (mut rest, mut passed) = (self.bytes.as_mut_slice(), 0);
         let mut images = Vec::new();
         for range in ranges {
@@ -99,7 +100,10 @@ impl File {
 
     fn levels(&self) -> Vec<&[u8]> {
         let desc = self.buffer_desc();
-        let level = |level| &self.bytes[self.layout().image(&desc, level, 0).start as usize..][..desc.level_bytes(level) as usize];
+        let level = |level| {
+            &self.bytes[self.layout().image(&desc, level, 0).start as usize..]
+                [..desc.level_bytes(level) as usize]
+        };
         (0..desc.levels).map(level).collect()
     }
 
@@ -113,19 +117,16 @@ impl File {
             }
             Kind::Png => png::file(&desc, &self.bytes),
             Kind::Zstd { level } => {
-                let levels = self.levels().into_par_iter().map(|texels| zstd::bulk::compress(texels, level.into()));
+                let levels =
+                    self.levels().into_par_iter().map(|texels| zstd::bulk::compress(texels, level.into()));
                 let levels = levels.collect::<std::io::Result<Vec<_>>>().map_err(Error::new)?;
-                ktx2::supercompressed(&desc, self.opaque, &ktx2::Packed { scheme: Supercompression::Zstd, global_data: &[], levels: &levels })
+                ktx2::supercompressed(
+                    &desc,
+                    self.opaque,
+                    &ktx2::Packed { scheme: Supercompression::Zstd, global_data: &[], levels: &levels },
+                )
             }
-            Kind::Etc1s => {
-                let surfaces = (0..).zip(self.levels()).map(|(level, bytes)| {
-                    let [width, height, _] = desc.level_size(level).map(|side| side as usize);
-                    bytes.as_chunks().0.chunks(width * height).map(|texels| Surface { texels, width, height }).collect()
-                });
-                let basis = hotpot_codec::basis::encode_etc1s(&surfaces.collect::<Vec<_>>(), options)?;
-                let packed = ktx2::Packed { scheme: Supercompression::BasisLz, global_data: &basis.global_data, levels: &basis.levels };
-                ktx2::supercompressed(&desc, !basis.has_alpha, &packed)
-            }
+            Kind::Etc1s => Err(hotpot_codec::Error::Unsupported(desc.format).into()),
         }
     }
 }

@@ -1,281 +1,344 @@
 //! The colour block of BC1, BC2 and BC3: two RGB565 endpoints, and a 2-bit index for each texel.
 //!
-//! Texels are projected onto a line and cut into groups, one for each colour of the palette. Given
-//! the groups, the best endpoints and their error follow from a few sums. The search tries several
-//! cuts of the principal axis, then several of the best line so far, and so on.
+//! A trial takes a line, gives each texel its nearest step along it, and finds the endpoints that
+//! best suit those steps, with their error, from a few sums. The lines are the principal axis and
+//! the best so far, stretched in various ways.
 
 use fearless_simd::prelude::*;
 
 use super::pairs::{self, Pairs};
-use super::plans::{ColorPlan, Cut};
-use crate::Metric;
-use crate::lanes::fit::{self, Color, Moments};
+use super::plans::Plan;
+use crate::lanes::fit::{self, Color, LeastSquares, Moments};
 use crate::lanes::{each, round_within, splat, to_word};
 
 /// The largest value of each of an endpoint's fields.
 const TOPS: [f32; 3] = [31.0, 63.0, 31.0];
-/// The bytes that one step of each field spans.
-const STEPS: [f32; 3] = [255.0 / 31.0, 255.0 / 63.0, 255.0 / 31.0];
-/// The length of the principal axis in whole numbers: the most that keeps projections within 16 bits.
-const AXIS_LENGTH: f32 = 146.0;
-/// Colours that spread less than this along their axis are first treated as one.
-const FLAT: f32 = 2.5 * AXIS_LENGTH;
+/// The bytes that one unit of each field spans.
+const UNITS: [f32; 3] = [255.0 / 31.0, 255.0 / 63.0, 255.0 / 31.0];
+/// The most that the factors of a gauge can add up to, before rounding, if every colour's place is
+/// to fit in 16 bits.
+const FULL_GAUGE: f32 = 253.0;
+/// Colours whose places by such a gauge differ by less than this are first treated as one.
+const FLAT: f32 = 450.0;
+/// Places along a line have this many bits of fraction, which leaves 16 bits room for 16 steps.
+const FRACTION_BITS: u32 = 12;
+/// How many of those steps lie before the palette. A texel beyond them all wraps round, but that
+/// takes a palette so short that its colours hardly differ.
+const STEPS_BEFORE: u16 = 6;
 
 /// What a colour block may use, and how hard to search.
 #[derive(Clone, Copy)]
 pub struct ColorEncoder {
     /// The search.
-    pub plan: &'static ColorPlan,
-    /// The error to minimise.
-    pub metric: Metric,
+    pub plan: &'static Plan,
+    /// What each channel's squared error counts for.
+    pub weights: [f32; 3],
     /// Whether the format has the three-colour mode, as only BC1 does.
     pub three_colors: bool,
     /// Texels with less alpha than this become holes.
     pub alpha_threshold: u8,
 }
 
-/// A batch of blocks.
-struct Block<S: Simd> {
-    simd: S,
+/// One block for each lane, and the state of their search.
+#[derive(Clone, Copy)]
+pub struct Batch<S: Simd> {
     /// Black at the holes, which so add nothing to any sum.
     channels: [Pairs<S>; 3],
-    /// All ones at the holes, when the batch has any.
-    holes: Option<Pairs<S>>,
-    count: S::f32s,
-    sum: Color<S, 3>,
-    weights: [f32; 3],
+    /// All ones at the holes, if `has_holes`.
+    holes: Pairs<S>,
+    has_holes: bool,
+    moments: Moments<S, 3>,
+    /// The lanes with more than one colour. The first trial settles the others.
+    varied: S::mask32s,
+    /// Whether the batch takes part in the present step of the search.
+    active: bool,
+    /// From the first texel to the last along the principal axis.
+    principal: Line<S>,
+    /// The factors of the gauge that finds those texels.
+    factors: Color<S, 3>,
+    /// The factors of red, green, blue and 1 that give a texel's place along the line on trial.
+    gauge: [S::i16s; 4],
+    sums: LeastSquares<S, 3>,
+    /// The fields of the best endpoints in the present mode.
+    ends: [Color<S, 3>; 2],
+    /// Their squared error, less a term that is the same for all endpoints.
+    error: S::f32s,
+    /// The endpoints and indices of the best finished mode.
+    pub words: [S::u32s; 2],
+    words_error: S::f32s,
 }
 
-/// Texels' places along a line, and the places of the line's ends.
-struct Projection<S: Simd> {
-    places: Pairs<S>,
-    start: S::f32s,
-    length: S::f32s,
-}
-
-/// Endpoints, as the values of their fields.
 #[derive(Clone, Copy)]
-pub struct Line<S: Simd> {
-    pub ends: [Color<S, 3>; 2],
-    /// The squared error, less a term that is the same for all of a block's lines.
-    pub error: S::f32s,
+struct Line<S: Simd> {
+    middle: Color<S, 3>,
+    /// From the first colour to the last.
+    span: Color<S, 3>,
 }
 
 impl<S: Simd> Line<S> {
-    /// Takes `other` in the lanes of `mask`.
+    /// With each end moved forwards by a share of the length.
     #[inline(always)]
-    pub fn replace(&mut self, mask: S::mask32s, other: &Self) {
-        self.ends = each!(end in 2 => each!(c in 3 => mask.select(other.ends[end][c], self.ends[end][c])));
-        self.error = mask.select(other.error, self.error);
+    fn stretched(&self, start: f32, end: f32) -> Self {
+        Self {
+            middle: each!(c in 3 => self.middle[c] + self.span[c] * (0.5 * (start + end))),
+            span: each!(c in 3 => self.span[c] * (1.0 + end - start)),
+        }
     }
 }
 
 impl ColorEncoder {
-    /// The endpoints and the indices of each block. Several formats call this, and share one copy of it.
-    #[inline(never)]
-    pub fn words<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 2] {
-        simd.vectorize(
-            #[inline(always)]
-            || self.search(simd, texels),
-        )
-    }
-
+    /// Readies `batch` for a search of these texels.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 2] {
-        let block = Block::new(simd, texels, self);
-        let axis = block.principal_projection();
-        let mut line = block.search::<3>(&axis, self.plan.four_colors);
-        let mut words = block.pack::<3>(&line.ends, &block.nearest::<3>(&line));
-
-        let always = self.three_colors && self.plan.always_three_colors;
-        if always || block.holes.is_some() {
-            let other = block.search::<2>(&axis, self.plan.three_colors);
-            let better = other.error.simd_lt(line.error) & S::mask32s::splat(simd, always);
-            let chosen = better | block.count.simd_lt(16.0);
-            line.replace(chosen, &other);
-            let other = block.pack::<2>(&other.ends, &block.nearest::<2>(&other));
-            words = each!(i in 2 => chosen.select(other[i], words[i]));
+    pub fn load<S: Simd>(&self, batch: &mut Batch<S>, texels: &[S::u32s; 16]) {
+        let simd = texels[0].token();
+        let mut channels =
+            [pairs::channel::<S, 0>(texels), pairs::channel::<S, 1>(texels), pairs::channel::<S, 2>(texels)];
+        let mut count = splat(simd, 16.0);
+        if self.alpha_threshold > 0 {
+            let alpha = pairs::channel::<S, 3>(texels);
+            batch.holes = each!(i in 8 => alpha[i].simd_lt(i16::from(self.alpha_threshold)).to_vector());
+            count += pairs::sum::<S>(&batch.holes);
+            batch.has_holes = count.simd_lt(16.0).any_true();
+            channels = each!(c in 3 => each!(i in 8 => channels[c][i] & !batch.holes[i]));
         }
-        words
-    }
-}
-
-impl<S: Simd> Block<S> {
-    #[inline(always)]
-    fn new(simd: S, texels: &[S::u32s; 16], encoder: &ColorEncoder) -> Self {
-        let mut channels = each!(c in 3 => pairs::channel::<S>(texels, c));
-        let (mut holes, mut count) = (None, splat(simd, 16.0));
-        if encoder.alpha_threshold > 0 {
-            let alpha = pairs::channel::<S>(texels, 3);
-            let clear = each!(i in 8 => alpha[i].simd_lt(i16::from(encoder.alpha_threshold)).to_vector());
-            count += pairs::sum::<S>(&clear);
-            if count.simd_lt(16.0).any_true() {
-                channels = each!(c in 3 => each!(i in 8 => channels[c][i] & !clear[i]));
-                holes = Some(clear);
-            }
-        }
-        let sum = each!(c in 3 => pairs::sum::<S>(&channels[c]));
-        Self { simd, channels, holes, count, sum, weights: super::weights(encoder.metric) }
-    }
-
-    /// Projects onto `axis`, whose whole numbers add up to 255 at most. Mid grey goes to 0.
-    #[inline(always)]
-    fn project(&self, axis: &Color<S, 3>) -> Pairs<S> {
-        let origin = pairs::spread::<S>((axis[0] + axis[1] + axis[2]) * -128.0);
-        let [r, g, b] = each!(c in 3 => pairs::spread::<S>(axis[c]));
-        let [red, green, blue] = &self.channels;
-        each!(i in 8 => (red[i] * r + green[i] * g) + (blue[i] * b + origin))
-    }
-
-    /// Moves the holes to the place `to`.
-    #[inline(always)]
-    fn hide(&self, places: Pairs<S>, to: i16) -> Pairs<S> {
-        match &self.holes {
-            Some(holes) => each!(i in 8 => places[i] & !holes[i] | holes[i] & to),
-            None => places,
-        }
-    }
-
-    /// Along the principal axis, from the first texel to the last.
-    #[inline(always)]
-    fn principal_projection(&self) -> Projection<S> {
-        let mut moments = Moments { count: self.count, sum: self.sum, ..Moments::<S, 3>::new(self.simd) };
-        let [red, green, blue] = &self.channels;
+        batch.channels = channels;
+        let [red, green, blue] = &channels;
+        let moments = &mut batch.moments;
+        moments.count = count;
+        moments.sum = [pairs::sum::<S>(red), pairs::sum::<S>(green), pairs::sum::<S>(blue)];
         moments.products[0][0] = pairs::dot::<S>(red, red);
         moments.products[1][0] = pairs::dot::<S>(green, red);
         moments.products[1][1] = pairs::dot::<S>(green, green);
-        moments.products[2] = each!(c in 3 => pairs::dot::<S>(blue, &self.channels[c]));
-        let scales = each!(c in 3 => (self.weights[c] / self.weights[1]).sqrt());
-        let covariance = moments.covariance();
-        let covariance = each!(i in 3 => each!(j in 3 => covariance[i][j] * (scales[i] * scales[j])));
-        let axis = fit::principal_axis::<S, 3>(&covariance, 1);
-
-        let places = self.project(&each!(c in 3 => (axis[c] * (scales[c] * AXIS_LENGTH)).round_ties_even()));
-        let start = pairs::least::<S>(&self.hide(places, i16::MAX));
-        let places = self.hide(places, i16::MIN);
-        let length = pairs::greatest::<S>(&places) - start;
-        // A flat block goes wholly to the second colour, which has finer steps than an endpoint.
-        let flat = length.simd_lt(FLAT);
-        Projection {
-            places,
-            start: flat.select(start - 4.0 * FLAT, start),
-            length: flat.select(splat(self.simd, 12.0 * FLAT), length),
-        }
+        moments.products[2] =
+            [pairs::dot::<S>(blue, red), pairs::dot::<S>(blue, green), pairs::dot::<S>(blue, blue)];
     }
 
-    /// Along `line`, from one endpoint to the other.
+    /// Sets the `words` of each loaded batch.
     #[inline(always)]
-    fn projection(&self, line: &Line<S>) -> Projection<S> {
-        // A step of red or blue is two of green, which makes the axis whole with no rounding.
-        let scales = [2.0 * self.weights[0], self.weights[1], 2.0 * self.weights[2]];
-        let shrink = if self.weights[1] > 1.0 { 0.5 } else { 1.0 };
-        let [start, end] = &line.ends;
-        let axis = each!(c in 3 => (end[c] - start[c]) * (scales[c] * shrink));
-        Projection {
-            places: self.hide(self.project(&axis), i16::MIN),
-            start: fit::dot::<S, 3>(&axis, &each!(c in 3 => start[c] * STEPS[c] - 128.0)),
-            length: fit::dot::<S, 3>(&axis, &each!(c in 3 => (end[c] - start[c]) * STEPS[c])),
+    pub fn search<S: Simd>(&self, batches: &mut [Batch<S>]) {
+        let weights = self.weights;
+        for batch in &mut *batches {
+            batch.find_axis(&weights);
         }
-    }
-
-    /// The best line of `LAST + 1` colours that these rounds of cuts find.
-    #[inline(always)]
-    fn search<const LAST: usize>(&self, axis: &Projection<S>, rounds: &[&[Cut]]) -> Line<S> {
-        let mut best = self.fit::<LAST>(&axis.cut::<LAST>(&rounds[0][0]));
-        let mut along_best;
-        for (round, cuts) in rounds.iter().enumerate() {
-            let (projection, cuts) = if round == 0 {
-                (axis, &cuts[1..])
-            } else {
-                along_best = self.projection(&best);
-                (&along_best, *cuts)
-            };
-            for cut in cuts {
-                let line = self.fit::<LAST>(&projection.cut::<LAST>(cut));
-                best.replace(line.error.simd_lt(best.error), &line);
+        for batch in &mut *batches {
+            batch.find_extent();
+        }
+        let always_three = self.three_colors && self.plan.always_short;
+        for (last, trials) in [(3, self.plan.long), (2, self.plan.short)] {
+            let takes_part = |batch: &Batch<S>| last == 3 || always_three || batch.has_holes;
+            let compares = always_three || trials.len() > 1;
+            for (number, trial) in trials.iter().enumerate() {
+                let [start, end] = each!(i in 2 => trial.shifts[i] / f32::from(last));
+                for batch in &mut *batches {
+                    batch.active = takes_part(batch) && (number == 0 || batch.varied.any_true());
+                    if batch.active {
+                        let line = if trial.from_best { batch.best_line() } else { batch.principal };
+                        batch.aim(&line.stretched(start, end), last, &weights);
+                    }
+                }
+                for batch in batches.iter_mut().filter(|batch| batch.active) {
+                    batch.add_up(last);
+                }
+                let costs = each!(c in 3 => weights[c] * UNITS[c] * UNITS[c] / f32::from(last * last));
+                for batch in batches.iter_mut().filter(|batch| batch.active) {
+                    batch.fit(last, compares.then_some(&costs), number == 0);
+                }
             }
-        }
-        best
-    }
-
-    /// The endpoints that suit texels at these steps along the line.
-    #[inline(always)]
-    fn fit<const LAST: usize>(&self, indices: &Pairs<S>) -> Line<S> {
-        let last = LAST as f32;
-        let (total, squares) = (pairs::sum::<S>(indices), pairs::dot::<S>(indices, indices));
-        let per_spread = (squares * self.count - total * total).max(1.0).recip();
-        let per_texel = self.count.max(1.0).recip();
-        // Moving the ends by x and y from their ideal adds (near x² + 2 both x y + far y²) / last².
-        let (far, both) = (squares, total * last - squares);
-        let near = self.count * (last * last) - total * last - both;
-        let (far_pull, near_pull) = (both / far.max(1.0), both / near.max(1.0));
-
-        let zero = splat(self.simd, 0.0);
-        let mut line = Line { ends: [[zero; 3]; 2], error: zero };
-        let channels = each!(c in 3 => {
-            let trend = pairs::dot::<S>(indices, &self.channels[c]) * self.count - total * self.sum[c];
-            let slope = trend * per_spread;
-            let ideal_start = (self.sum[c] - slope * total) * (per_texel * (1.0 / STEPS[c]));
-            let ideal_end = ideal_start + slope * (last / STEPS[c]);
-            // Each end makes up for the rounding of the other.
-            let start = round_within::<S>(ideal_start, TOPS[c]);
-            let end = round_within::<S>(ideal_end - (start - ideal_start) * far_pull, TOPS[c]);
-            let y = end - ideal_end;
-            let start = round_within::<S>(ideal_start - y * near_pull, TOPS[c]);
-            let x = start - ideal_start;
-            let rounding = (near * x + (both + both) * y) * x + far * y * y;
-            let error = rounding * (STEPS[c] * STEPS[c] / (last * last)) - slope * trend * per_texel;
-            [start, end, error * self.weights[c]]
-        });
-        line.ends = each!(end in 2 => each!(c in 3 => channels[c][end]));
-        line.error = channels[0][2] + channels[1][2] + channels[2][2];
-        line
-    }
-
-    /// Each texel's nearest step along `line`.
-    #[inline(always)]
-    fn nearest<const LAST: usize>(&self, line: &Line<S>) -> Pairs<S> {
-        self.projection(line).cut::<LAST>(&each!(i in 3 => (i as f32 + 0.5) / LAST as f32))
-    }
-
-    /// Lays out a block. The order of the endpoints is what tells a decoder the number of colours.
-    #[inline(always)]
-    fn pack<const LAST: usize>(&self, ends: &[Color<S, 3>; 2], steps: &Pairs<S>) -> [S::u32s; 2] {
-        const LOW_BITS: u32 = 0x5555_5555;
-        let [start, end] =
-            each!(i in 2 => to_word::<S>(ends[i][0] * 2048.0 + ends[i][1] * 32.0 + ends[i][2]));
-        let steps = pairs::pack::<S>(steps, 2);
-        let (low, high) = (steps & LOW_BITS, steps >> 1 & LOW_BITS);
-        let (lesser, greater) = (start.min(end), start.max(end));
-        if LAST == 3 {
-            // Steps 0 to 3 are indices 0, 2, 3, 1. Equal endpoints have only step 0, so no hole appears.
-            let indices = (low ^ high) << 1 | high;
-            [greater | lesser << 16, start.simd_lt(end).select(indices ^ LOW_BITS, indices)]
-        } else {
-            // Steps 0 to 2 are indices 0, 2, 1, and a hole is 3.
-            let indices = low << 1 | start.simd_gt(end).select((low | high) ^ LOW_BITS, high);
-            let indices = match &self.holes {
-                Some(holes) => indices | pairs::pack::<S>(&each!(i in 8 => holes[i] & 3), 2),
-                None => indices,
-            };
-            [lesser | greater << 16, indices]
+            for batch in batches.iter_mut().filter(|batch| takes_part(batch)) {
+                batch.aim(&batch.best_line(), last, &weights);
+            }
+            for batch in batches.iter_mut().filter(|batch| takes_part(batch)) {
+                batch.finish(last, always_three);
+            }
         }
     }
 }
 
-impl<S: Simd> Projection<S> {
-    /// How many of the first `LAST` boundaries of `cut` each texel lies beyond.
+impl<S: Simd> Batch<S> {
+    /// Room for a batch.
     #[inline(always)]
-    fn cut<const LAST: usize>(&self, cut: &Cut) -> Pairs<S> {
-        let bounds = each!(i in LAST => {
-            pairs::spread::<S>((self.start + self.length * cut[i]).max(-32768.0).min(32767.0).floor())
+    pub fn new(simd: S) -> Self {
+        let (zero, zeros) = (splat(simd, 0.0), S::i16s::splat(simd, 0));
+        Self {
+            channels: [[zeros; 8]; 3],
+            holes: [zeros; 8],
+            has_holes: false,
+            moments: Moments::new(simd),
+            varied: S::mask32s::splat(simd, false),
+            active: false,
+            principal: Line { middle: [zero; 3], span: [zero; 3] },
+            factors: [zero; 3],
+            gauge: [zeros; 4],
+            sums: LeastSquares::new(simd),
+            ends: [[zero; 3]; 2],
+            error: zero,
+            words: [S::u32s::splat(simd, 0); 2],
+            words_error: zero,
+        }
+    }
+
+    /// Points the principal line, and the gauge, along the axis on which the colours spread. The
+    /// fit that follows corrects a rough axis, so there is no power iteration.
+    #[inline(always)]
+    fn find_axis(&mut self, weights: &[f32; 3]) {
+        let (axis, variance) = fit::widest_row::<S, 3>(&self.moments.covariance(), weights);
+        self.varied = variance.simd_gt(0.0);
+        let weighted = each!(c in 3 => axis[c] * weights[c]);
+        let size = (weighted[0].abs() + weighted[1].abs() + weighted[2].abs()).max(1e-3);
+        let scale = splat(size.token(), FULL_GAUGE) / size;
+        let factors = each!(c in 3 => (weighted[c] * scale).round_ties_even());
+        self.set_gauge(&factors, (factors[0] + factors[1] + factors[2]) * -128.0);
+        (self.principal.span, self.factors) = (axis, factors);
+    }
+
+    /// Stretches the principal line from the first texel to the last.
+    #[inline(always)]
+    fn find_extent(&mut self) {
+        let places = self.places();
+        let (mut low, mut high) = (places, places);
+        if self.has_holes {
+            low = each!(i in 8 => places[i] & !self.holes[i] | self.holes[i] & i16::MAX);
+            high = each!(i in 8 => places[i] & !self.holes[i] | self.holes[i] & i16::MIN);
+        }
+        let (first, last) = (pairs::least::<S>(&low), pairs::greatest::<S>(&high));
+        let (axis, factors, mean) = (self.principal.span, self.factors, self.moments.mean());
+        let per_place = fit::dot::<S, 3>(&factors, &axis).max(1e-3).recip();
+        let at_mean = fit::dot::<S, 3>(&factors, &each!(c in 3 => mean[c] - 128.0));
+        let to_middle = ((first + last) * 0.5 - at_mean) * per_place;
+        // With no span, every texel takes a step between the ends, where colours are finest.
+        let length =
+            (last - first).simd_lt(FLAT).select(splat(last.token(), 0.0), (last - first) * per_place);
+        self.principal = Line {
+            middle: each!(c in 3 => mean[c] + axis[c] * to_middle),
+            span: each!(c in 3 => axis[c] * length),
+        };
+    }
+
+    #[inline(always)]
+    fn best_line(&self) -> Line<S> {
+        let [start, end] = &self.ends;
+        Line {
+            middle: each!(c in 3 => (start[c] + end[c]) * (0.5 * UNITS[c])),
+            span: each!(c in 3 => (end[c] - start[c]) * UNITS[c]),
+        }
+    }
+
+    /// Sets the gauge to measure steps 0 to `last` along `line`.
+    #[inline(always)]
+    fn aim(&mut self, line: &Line<S>, last: u16, weights: &[f32; 3]) {
+        let (last, step) = (f32::from(last), (1 << FRACTION_BITS) as f32);
+        let weighted = each!(c in 3 => line.span[c] * weights[c]);
+        let scale = splat(self.error.token(), last * step) / fit::dot::<S, 3>(&weighted, &line.span).max(4.0);
+        let factors = each!(c in 3 => (weighted[c] * scale).round_ties_even());
+        // A tie goes down, so that a line with no span gives step 1: the one that `fit` serves best.
+        let middle = (f32::from(STEPS_BEFORE) + 0.5 * (last + 1.0)) * step - 1.0;
+        self.set_gauge(&factors, -fit::dot::<S, 3>(&factors, &line.middle) + middle);
+    }
+
+    #[inline(always)]
+    fn set_gauge(&mut self, [r, g, b]: &Color<S, 3>, offset: S::f32s) {
+        self.gauge = [
+            pairs::spread::<S>(*r),
+            pairs::spread::<S>(*g),
+            pairs::spread::<S>(*b),
+            pairs::spread::<S>(offset),
+        ];
+    }
+
+    #[inline(always)]
+    fn places(&self) -> Pairs<S> {
+        let ([red, green, blue], [r, g, b, offset]) = (&self.channels, self.gauge);
+        each!(i in 8 => (red[i] * r + green[i] * g) + (blue[i] * b + offset))
+    }
+
+    /// Each texel's nearest step by the gauge, and 0 at the holes.
+    #[inline(always)]
+    fn steps(&self, last: u16) -> Pairs<S> {
+        let places = self.places();
+        let steps: Pairs<S> = each!(i in 8 => {
+            let place = places[i].bitcast::<S::u16s>().saturating_sub(STEPS_BEFORE << FRACTION_BITS);
+            (place >> FRACTION_BITS).min(last).bitcast()
         });
-        each!(i in 8 => {
-            let mut beyond = -self.places[i].simd_gt(bounds[0]).to_vector();
-            for &bound in &bounds[1..] {
-                beyond -= self.places[i].simd_gt(bound).to_vector();
-            }
-            beyond
-        })
+        if self.has_holes { each!(i in 8 => steps[i] & !self.holes[i]) } else { steps }
+    }
+
+    #[inline(always)]
+    fn add_up(&mut self, last: u16) {
+        let (steps, [red, green, blue]) = (&self.steps(last), &self.channels);
+        self.sums = LeastSquares {
+            indices: pairs::sum::<S>(steps),
+            squares: pairs::dot::<S>(steps, steps),
+            weighted: [
+                pairs::dot::<S>(steps, red),
+                pairs::dot::<S>(steps, green),
+                pairs::dot::<S>(steps, blue),
+            ],
+        };
+    }
+
+    /// Finds the endpoints that suit the sums, and keeps them if they are the first or the best.
+    /// `costs` scale each channel's error; without them there is nothing to compare it with.
+    #[inline(always)]
+    fn fit(&mut self, last: u16, costs: Option<&[f32; 3]>, first: bool) {
+        let (last, count) = (f32::from(last), self.moments.count);
+        let LeastSquares { indices, squares, .. } = self.sums;
+        let ideal = self.sums.solve(count, &self.moments.sum, last);
+        let ideal = each!(i in 2 => each!(c in 3 => ideal[i][c] * UNITS[c].recip()));
+        // Moving the ends by x and y from their ideal adds near x² + 2 both x y + far y² to the error.
+        let (far, both) = (squares, indices * last - squares);
+        let near = count * (last * last) - indices * last - both;
+        let (far_pull, near_pull) = (both / far.max(1.0), both / near.max(1.0));
+
+        // Each end makes up for the rounding of the other.
+        let x = each!(c in 3 => round_within::<S>(ideal[0][c], TOPS[c]) - ideal[0][c]);
+        let end = each!(c in 3 => round_within::<S>(ideal[1][c] - x[c] * far_pull, TOPS[c]));
+        let y = each!(c in 3 => end[c] - ideal[1][c]);
+        let start = each!(c in 3 => round_within::<S>(ideal[0][c] - y[c] * near_pull, TOPS[c]));
+
+        let Some(costs) = costs else {
+            self.ends = [start, end];
+            return;
+        };
+        let spread = squares - indices * indices / count.max(1.0);
+        let errors = each!(c in 3 => {
+            let (x, y, span) = (start[c] - ideal[0][c], y[c], ideal[1][c] - ideal[0][c]);
+            let error = (near * x + (both + both) * y) * x + far * y * y - spread * span * span;
+            error * costs[c]
+        });
+        let error = errors[0] + errors[1] + errors[2];
+        if first {
+            (self.ends, self.error) = ([start, end], error);
+        } else {
+            let better = error.simd_lt(self.error) & self.varied;
+            self.ends = each!(i in 2 => each!(c in 3 => better.select([start, end][i][c], self.ends[i][c])));
+            self.error = better.select(error, self.error);
+        }
+    }
+
+    /// Lays out the block. The order of its endpoints is what tells a decoder the number of colours.
+    #[inline(always)]
+    fn finish(&mut self, last: u16, always_three: bool) {
+        const LOW_BITS: u32 = 0x5555_5555;
+        let [start, end] = each!(i in 2 => to_word::<S>(self.ends[i][0] * 2048.0 + self.ends[i][1] * 32.0 + self.ends[i][2]));
+        let (lesser, greater) = (start.min(end), start.max(end));
+        // Equal endpoints mean three colours, where a step past the first could be read as a hole.
+        let steps = pairs::pack::<S>(&self.steps(last), 2);
+        let steps = start.simd_eq(end).select(start ^ end, steps);
+        let (low, high) = (steps & LOW_BITS, steps >> 1 & LOW_BITS);
+        if last == 3 {
+            // Steps 0 to 3 are indices 0, 2, 3, 1.
+            let indices = (low ^ high) << 1 | high;
+            self.words = [greater | lesser << 16, start.simd_lt(end).select(indices ^ LOW_BITS, indices)];
+            self.words_error = self.error;
+        } else {
+            // Steps 0 to 2 are indices 0, 2, 1, and a hole is 3.
+            let indices = low << 1 | start.simd_gt(end).select((low | high) ^ LOW_BITS, high);
+            let words =
+                [lesser | greater << 16, indices | pairs::pack::<S>(&each!(i in 8 => self.holes[i] & 3), 2)];
+            let better =
+                self.error.simd_lt(self.words_error) & S::mask32s::splat(start.token(), always_three);
+            let chosen = better | self.moments.count.simd_lt(16.0);
+            self.words = each!(i in 2 => chosen.select(words[i], self.words[i]));
+        }
     }
 }

@@ -6,86 +6,100 @@ mod pairs;
 mod plans;
 mod ramp;
 
-use fearless_simd::prelude::*;
-use hotpot_runtime::PixelFormat;
+use fearless_simd::{dispatch, prelude::*};
+use hotpot_runtime::PixelFormat::{self, *};
 
 use self::color::ColorEncoder;
-use self::plans::{ColorPlan, RampPlan};
 use self::ramp::RampEncoder;
-use crate::lanes::{BlockEncoder, each, encode_blocks};
+use crate::lanes::{Grid, each, scatter};
 use crate::{Metric, Options, Surface};
 
-/// Encodes BC1, BC1a, BC2, BC3, BC4 or, given any other format, BC5.
+/// Each step of a search is one long chain of dependent instructions. Taking this many batches
+/// through it together lets the CPU overlap them.
+const GROUP: usize = 6;
+
+/// Encodes BC1, BC1a, BC2, BC3, BC4 or BC5.
 pub fn encode(format: PixelFormat, surface: Surface<'_>, options: &Options, out: &mut [u8]) {
-    let color = ColorEncoder {
-        plan: ColorPlan::of(options.effort),
-        metric: options.metric,
-        three_colors: matches!(format, PixelFormat::Bc1 | PixelFormat::Bc1a),
-        alpha_threshold: if format == PixelFormat::Bc1a { options.alpha_threshold } else { 0 },
+    let encoder = Encoder {
+        format,
+        color: ColorEncoder {
+            plan: &plans::COLORS[options.effort as usize],
+            weights: weights(options.metric),
+            three_colors: matches!(format, Bc1 | Bc1a),
+            alpha_threshold: if format == Bc1a { options.alpha_threshold } else { 0 },
+        },
+        ramp: RampEncoder { plan: &plans::RAMPS[options.effort as usize], exact_extremes: format == Bc3 },
     };
-    let ramp = RampEncoder { plan: RampPlan::of(options.effort), exact_extremes: format == PixelFormat::Bc3 };
-    match format {
-        PixelFormat::Bc1 | PixelFormat::Bc1a => encode_blocks(options.level, &color, surface, out),
-        PixelFormat::Bc2 => encode_blocks(options.level, &Bc2(color), surface, out),
-        PixelFormat::Bc3 => encode_blocks(options.level, &Bc3(ramp, color), surface, out),
-        PixelFormat::Bc4 => encode_blocks(options.level, &ramp, surface, out),
-        _ => encode_blocks(options.level, &Bc5(ramp), surface, out),
-    }
+    dispatch!(options.level, simd => encoder.run(simd, Grid::new(surface, 4, 4), out));
 }
 
-/// What each channel's squared error counts for. Whole numbers keep the arithmetic exact.
-pub fn weights(metric: Metric) -> [f32; 3] {
+/// What each channel's squared error counts for.
+fn weights(metric: Metric) -> [f32; 3] {
     match metric {
         Metric::Rgb => [1.0; 3],
         Metric::Perceptual => [2.0, 4.0, 1.0],
     }
 }
 
-impl BlockEncoder<2> for ColorEncoder {
+struct Encoder {
+    format: PixelFormat,
+    color: ColorEncoder,
+    ramp: RampEncoder,
+}
+
+impl Encoder {
     #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 2] {
-        self.words(simd, texels)
+    fn run<S: Simd>(&self, simd: S, grid: Grid<'_>, out: &mut [u8]) {
+        let format = self.format;
+        let batch_bytes = format.info().block_bytes as usize * S::u32s::LEN;
+        let mut colors = [color::Batch::new(simd); GROUP];
+        let mut ramps = [ramp::Batch::new(simd); 2 * GROUP];
+        for (group, out) in out.chunks_mut(GROUP * batch_bytes).enumerate() {
+            let count = out.len().div_ceil(batch_bytes);
+            for i in 0..count {
+                let batch = group * GROUP + i;
+                let texels = &grid.gather(simd, batch * S::u32s::LEN);
+                grid.prefetch(simd, (batch + GROUP) * S::u32s::LEN);
+                match format {
+                    Bc2 | Bc3 => ramps[i].values = pairs::channel::<S, 3>(texels),
+                    Bc4 | Bc5 => ramps[i].values = pairs::channel::<S, 0>(texels),
+                    _ => {}
+                }
+                match format {
+                    Bc4 => {}
+                    Bc5 => ramps[count + i].values = pairs::channel::<S, 1>(texels),
+                    _ => self.color.load(&mut colors[i], texels),
+                }
+            }
+            let (color_count, ramp_count) = match format {
+                Bc3 => (count, count),
+                Bc4 => (0, count),
+                Bc5 => (0, 2 * count),
+                _ => (count, 0),
+            };
+            self.color.search(&mut colors[..color_count]);
+            self.ramp.search(&mut ramps[..ramp_count]);
+            for (i, out) in out.chunks_mut(batch_bytes).enumerate() {
+                let first = match format {
+                    Bc1 | Bc1a => colors[i].words,
+                    Bc2 => nibbles::<S>(&ramps[i].values),
+                    _ => ramps[i].words,
+                };
+                if matches!(format, Bc1 | Bc1a | Bc4) {
+                    scatter::<S, 2>(first, out);
+                } else {
+                    let second = if format == Bc5 { ramps[count + i].words } else { colors[i].words };
+                    scatter::<S, 4>([first[0], first[1], second[0], second[1]], out);
+                }
+            }
+        }
     }
 }
 
-impl BlockEncoder<2> for RampEncoder {
-    #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 2] {
-        self.words(simd, &pairs::channel::<S>(texels, 0))
-    }
-}
-
-struct Bc2(ColorEncoder);
-
-impl BlockEncoder<4> for Bc2 {
-    #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 4] {
-        let alpha = pairs::channel::<S>(texels, 3);
-        // The nearest multiple of 17.
-        let nibbles = each!(i in 8 => (alpha[i] * 15 + 135) >> 8);
-        let (even_rows, odd_rows) = (pairs::pack::<S>(&nibbles[..4], 4), pairs::pack::<S>(&nibbles[4..], 4));
-        let [ends, indices] = self.0.words(simd, texels);
-        [even_rows & 0xFFFF | odd_rows << 16, even_rows >> 16 | odd_rows & 0xFFFF_0000, ends, indices]
-    }
-}
-
-struct Bc3(RampEncoder, ColorEncoder);
-
-impl BlockEncoder<4> for Bc3 {
-    #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 4] {
-        let (alpha, color) =
-            (self.0.words(simd, &pairs::channel::<S>(texels, 3)), self.1.words(simd, texels));
-        [alpha[0], alpha[1], color[0], color[1]]
-    }
-}
-
-struct Bc5(RampEncoder);
-
-impl BlockEncoder<4> for Bc5 {
-    #[inline(always)]
-    fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 4] {
-        let [red, green] = each!(c in 2 => self.0.words(simd, &pairs::channel::<S>(texels, c)));
-        [red[0], red[1], green[0], green[1]]
-    }
+/// BC2's alpha: the nearest multiples of 17.
+#[inline(always)]
+fn nibbles<S: Simd>(alpha: &pairs::Pairs<S>) -> [S::u32s; 2] {
+    let nibbles = each!(i in 8 => (alpha[i] * 15 + 135) >> 8);
+    let (even_rows, odd_rows) = (pairs::pack::<S>(&nibbles[..4], 4), pairs::pack::<S>(&nibbles[4..], 4));
+    [even_rows & 0xFFFF | odd_rows << 16, even_rows >> 16 | odd_rows & 0xFFFF_0000]
 }

@@ -9,14 +9,14 @@ use crate::lanes::each;
 /// Sixteen values for each block.
 pub type Pairs<S> = [<S as Simd>::i16s; 8];
 
-/// One channel of packed texels.
+/// Channel `C` of packed texels.
 #[inline(always)]
-pub fn channel<S: Simd>(texels: &[S::u32s; 16], channel: usize) -> Pairs<S> {
+pub fn channel<S: Simd, const C: usize>(texels: &[S::u32s; 16]) -> Pairs<S> {
     each!(i in 8 => {
         let (first, second) = (texels[i], texels[i + 8]);
-        let halves = if channel < 2 { first & 0xFFFF | second << 16 } else { first >> 16 | second & 0xFFFF_0000 };
+        let halves = if C < 2 { first & 0xFFFF | second << 16 } else { first >> 16 | second & 0xFFFF_0000 };
         let halves: S::u16s = halves.bitcast();
-        (if channel.is_multiple_of(2) { halves & 0xFF } else { halves >> 8 }).bitcast()
+        (if C.is_multiple_of(2) { halves & 0xFF } else { halves >> 8 }).bitcast()
     })
 }
 

@@ -1,219 +1,246 @@
 //! The block of BC4, BC5 and BC3's alpha: two bytes, and a 3-bit index for each texel.
 //!
-//! The palette is a ramp of eight values, or a ramp of six beside 0 and 255. The search fits ramps
-//! by least squares from several starts, and judges each by its exact error.
+//! The palette is a ramp of eight values, or a ramp of six beside 0 and 255. A trial takes a ramp,
+//! gives each texel its nearest step, fits the ends to those steps, and measures the exact error.
 
 use fearless_simd::prelude::*;
 
 use super::pairs::{self, Pairs};
-use super::plans::{RampPlan, Trial};
+use super::plans::{Plan, Trial};
 use crate::lanes::fit::LeastSquares;
 use crate::lanes::{each, round_within, splat, to_word};
+
+/// The last step of the ramp that has 0 and 255 beside it.
+const SHORT: i16 = 5;
+/// The last step of the ramp that does not.
+const LONG: i16 = 7;
+/// The short ramp leaves to 0 and 255 the texels that are within this share of the block's range.
+const MARGIN: f32 = 0.0625;
 
 /// How to encode one channel.
 #[derive(Clone, Copy)]
 pub struct RampEncoder {
     /// The search.
-    pub plan: &'static RampPlan,
+    pub plan: &'static Plan,
     /// Whether 0 and 255 must come back exactly, as alpha's must.
     pub exact_extremes: bool,
 }
 
-/// The ends of a ramp, `low` below `high`, and its squared error.
-#[derive(Clone, Copy)]
-struct Ramp<S: Simd> {
-    low: S::f32s,
-    high: S::f32s,
-    error: S::f32s,
-}
+/// The low and high ends of a ramp.
+type Ends<S> = [<S as Simd>::f32s; 2];
 
-/// A batch of blocks, to be given ramps of `LAST + 1` values.
-struct Block<'a, S: Simd, const LAST: u8> {
-    values: &'a Pairs<S>,
-    /// All ones at the texels that the ramp must serve.
+/// One block for each lane, and the state of their search.
+#[derive(Clone, Copy)]
+pub struct Batch<S: Simd> {
+    pub values: Pairs<S>,
+    /// All ones at the texels that the short ramp must serve.
     served: Pairs<S>,
+    /// The count, sum and extent of the texels that the present ramp must serve.
     count: S::f32s,
     sum: S::f32s,
-    /// The least and the greatest of those texels.
-    extent: [S::f32s; 2],
+    extent: Ends<S>,
     /// The most that the low end may be, and the least that the high end may be.
-    limits: [S::f32s; 2],
+    limits: Ends<S>,
+    /// The lanes that the present kind of ramp may improve, and whether there are any.
+    open: S::mask32s,
+    active: bool,
+    on_trial: Ends<S>,
+    /// The best ramp so far, of either kind.
+    best: Ends<S>,
+    error: S::f32s,
+    /// The ends and indices of the best finished ramp.
+    pub words: [S::u32s; 2],
+    words_error: S::f32s,
 }
 
 impl RampEncoder {
-    /// The two words of each block. Several formats call this, and share one copy of it.
-    #[inline(never)]
-    pub fn words<S: Simd>(&self, simd: S, values: &Pairs<S>) -> [S::u32s; 2] {
-        simd.vectorize(
-            #[inline(always)]
-            || self.search(simd, values),
-        )
-    }
-
+    /// Sets the `words` of each batch from its `values`.
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, values: &Pairs<S>) -> [S::u32s; 2] {
-        let (least, greatest) = (pairs::least::<S>(values), pairs::greatest::<S>(values));
-        let exact = S::mask32s::splat(simd, self.exact_extremes);
-        let (has_zero, has_full) = (least.simd_eq(0.0), greatest.simd_eq(255.0));
-        let block = Block::<S, 7> {
-            values,
-            served: *values,
-            count: splat(simd, 16.0),
-            sum: pairs::sum::<S>(values),
-            extent: [least, greatest],
-            limits: [
-                (exact & has_zero).select(least, splat(simd, 255.0)),
-                (exact & has_full).select(greatest, splat(simd, 0.0)),
-            ],
-        };
-        let ramp = block.search(self.plan.eight_values);
-        let words = block.pack(&ramp);
-
-        let margin = (greatest - least) * 0.0625;
-        let near_extreme = least.simd_le(margin) | greatest.simd_ge(-margin + 255.0);
-        let wanted = near_extreme | S::mask32s::splat(simd, self.plan.always_six_values);
-        let wanted = wanted & ramp.error.simd_gt(0.0);
-        if wanted.all_false() {
-            return words;
+    pub fn search<S: Simd>(&self, batches: &mut [Batch<S>]) {
+        for batch in &mut *batches {
+            batch.begin_long(self.exact_extremes);
         }
-        let block = Block::<S, 5>::without_extremes(simd, values, margin);
-        let other = block.search(self.plan.six_values);
-        let chosen = wanted & other.error.simd_lt(ramp.error);
-        let other = block.pack(&other);
-        each!(i in 2 => chosen.select(other[i], words[i]))
+        try_all::<S, LONG>(batches, self.plan.long);
+        for batch in &mut *batches {
+            let [least, greatest] = batch.extent;
+            let (solid, words) =
+                (least.simd_eq(greatest), [to_word::<S>(least * 257.0), S::u32s::splat(least.token(), 0)]);
+            let packed = if solid.all_true() { words } else { batch.pack::<LONG>() };
+            batch.words = each!(i in 2 => solid.select(words[i], packed[i]));
+            batch.begin_short(self.plan.always_short);
+        }
+        try_all::<S, SHORT>(batches, self.plan.short);
+        for batch in batches.iter_mut().filter(|batch| batch.active) {
+            let (better, words) =
+                (batch.open & batch.error.simd_lt(batch.words_error), batch.pack::<SHORT>());
+            batch.words = each!(i in 2 => better.select(words[i], batch.words[i]));
+        }
     }
 }
 
-impl<'a, S: Simd, const LAST: u8> Block<'a, S, LAST> {
-    const STEPS: f32 = LAST as f32;
-    const HAS_EXTREMES: bool = LAST == 5;
+#[inline(always)]
+fn try_all<S: Simd, const LAST: i16>(batches: &mut [Batch<S>], trials: &[Trial]) {
+    for trial in trials {
+        for batch in batches.iter_mut().filter(|batch| batch.active) {
+            batch.shift::<LAST>(trial);
+        }
+        for batch in batches.iter_mut().filter(|batch| batch.active && trial.refit) {
+            batch.fit::<LAST>();
+        }
+        for batch in batches.iter_mut().filter(|batch| batch.active) {
+            batch.judge::<LAST>();
+        }
+    }
+}
 
-    /// Leaves the texels within `margin` of 0 and 255 to those two values.
+impl<S: Simd> Batch<S> {
+    /// Room for a batch.
     #[inline(always)]
-    fn without_extremes(simd: S, values: &'a Pairs<S>, margin: S::f32s) -> Self {
-        let margin = pairs::spread::<S>(margin);
-        let served = each!(i in 8 => to_extreme::<S>(values[i]).simd_gt(margin).to_vector());
-        let kept = each!(i in 8 => values[i] & served[i]);
-        let greatest = pairs::greatest::<S>(&kept);
-        let least = pairs::least::<S>(&each!(i in 8 => kept[i] | !served[i] & 255));
+    pub fn new(simd: S) -> Self {
+        let (zero, zeros) = (splat(simd, 0.0), [S::i16s::splat(simd, 0); 8]);
         Self {
-            values,
-            served,
-            count: -pairs::sum::<S>(&served),
-            sum: pairs::sum::<S>(&kept),
-            extent: [least.min(greatest), greatest],
-            limits: [splat(simd, 255.0), splat(simd, 0.0)],
+            values: zeros,
+            served: zeros,
+            count: zero,
+            sum: zero,
+            extent: [zero; 2],
+            limits: [zero; 2],
+            open: S::mask32s::splat(simd, false),
+            active: false,
+            on_trial: [zero; 2],
+            best: [zero; 2],
+            error: zero,
+            words: [S::u32s::splat(simd, 0); 2],
+            words_error: zero,
         }
     }
 
     #[inline(always)]
-    fn search(&self, trials: &[Trial]) -> Ramp<S> {
-        let [least, greatest] = self.extent;
-        let mut best = self.within_limits(least, greatest);
-        // A ramp with steps of one holds every value in its reach.
-        let rough = (greatest - least).simd_gt(Self::STEPS);
-        if !Self::HAS_EXTREMES && rough.all_false() {
-            return Ramp { error: splat(least.token(), 0.0), ..best };
+    fn begin_long(&mut self, exact_extremes: bool) {
+        let simd = self.sum.token();
+        let (least, greatest) = (pairs::least::<S>(&self.values), pairs::greatest::<S>(&self.values));
+        (self.count, self.sum, self.extent) =
+            (splat(simd, 16.0), pairs::sum::<S>(&self.values), [least, greatest]);
+        let exact = S::mask32s::splat(simd, exact_extremes);
+        self.limits = [
+            (exact & least.simd_eq(0.0)).select(least, splat(simd, 255.0)),
+            (exact & greatest.simd_eq(255.0)).select(greatest, splat(simd, 0.0)),
+        ];
+        // A ramp with steps of one holds every value in its reach, in every decoder.
+        self.best = self.storable::<LONG>(self.extent);
+        self.open = (greatest - least).simd_gt(f32::from(LONG));
+        self.active = self.open.any_true();
+        self.error = self.open.select(splat(simd, f32::MAX), splat(simd, 0.0));
+    }
+
+    #[inline(always)]
+    fn begin_short(&mut self, always: bool) {
+        let (simd, [least, greatest]) = (self.sum.token(), self.extent);
+        let margin = (greatest - least) * MARGIN;
+        let near_extreme = least.simd_le(margin) | (greatest + margin).simd_ge(255.0);
+        self.open = (near_extreme | S::mask32s::splat(simd, always)) & self.error.simd_gt(0.0);
+        self.active = self.open.any_true();
+        if !self.active {
+            return;
         }
-        best.error = self.error(&best);
-        for trial in trials {
-            let (low, high) = if trial.from_best { (best.low, best.high) } else { (least, greatest) };
-            let unit = if trial.refit { (high - low) * (1.0 / Self::STEPS) } else { splat(low.token(), 1.0) };
-            let (mut low, mut high) = (low + unit * trial.shifts[0], high + unit * trial.shifts[1]);
-            if trial.refit {
-                [low, high] = self.fit(low, high);
-            }
-            let ramp = self.within_limits(low, high);
-            let error = self.error(&ramp);
-            let better = error.simd_lt(best.error);
-            best = Ramp {
-                low: better.select(ramp.low, best.low),
-                high: better.select(ramp.high, best.high),
-                error: error.min(best.error),
-            };
-        }
-        best
+        let margin = pairs::spread::<S>(margin);
+        self.served = each!(i in 8 => to_extreme::<S>(self.values[i]).simd_gt(margin).to_vector());
+        let kept = each!(i in 8 => self.values[i] & self.served[i]);
+        let greatest = pairs::greatest::<S>(&kept);
+        let least = pairs::least::<S>(&each!(i in 8 => kept[i] | !self.served[i] & 255)).min(greatest);
+        (self.count, self.sum, self.extent) =
+            (-pairs::sum::<S>(&self.served), pairs::sum::<S>(&kept), [least, greatest]);
+        self.limits = [splat(simd, 255.0), splat(simd, 0.0)];
+        (self.words_error, self.error) = (self.error, splat(simd, f32::MAX));
     }
 
-    /// The nearest ramp that can be stored, with steps of at least one. Its error is not yet known.
+    /// The nearest ramp that can be stored, with steps of at least one.
     #[inline(always)]
-    fn within_limits(&self, low: S::f32s, high: S::f32s) -> Ramp<S> {
-        let low = round_within::<S>(low.min(self.limits[0]), 255.0 - Self::STEPS);
-        let high = high.max(self.limits[1]).max(low + Self::STEPS).min(255.0).round_ties_even();
-        Ramp { low, high, error: low }
+    fn storable<const LAST: i16>(&self, [low, high]: Ends<S>) -> Ends<S> {
+        let low = round_within::<S>(low.min(self.limits[0]), 255.0 - f32::from(LAST));
+        [low, high.max(self.limits[1]).max(low + f32::from(LAST)).min(255.0).round_ties_even()]
     }
 
-    /// Each texel's nearest step of the ramp that starts at the whole number `low`.
     #[inline(always)]
-    fn steps(&self, low: S::f32s, length: S::f32s) -> Pairs<S> {
-        let scale = splat(low.token(), Self::STEPS * 8192.0) / length + 0.5;
-        let (low, length, scale) =
-            (pairs::spread::<S>(low), pairs::spread::<S>(length), pairs::spread::<S>(scale));
-        each!(i in 8 => {
-            let offset = (self.values[i] - low).max(0).min(length);
-            ((offset * scale + 4096).bitcast::<S::u16s>() >> 13).bitcast()
-        })
+    fn shift<const LAST: i16>(&mut self, trial: &Trial) {
+        let [low, high] = if trial.from_best { self.best } else { self.extent };
+        let unit = if trial.refit { (high - low) * f32::from(LAST).recip() } else { splat(low.token(), 1.0) };
+        self.on_trial = self.storable::<LAST>([low + unit * trial.shifts[0], high + unit * trial.shifts[1]]);
     }
 
-    /// The ideal ends for the steps that texels take on a ramp from `low` to `high`.
+    /// Each texel's nearest step of a ramp.
     #[inline(always)]
-    fn fit(&self, low: S::f32s, high: S::f32s) -> [S::f32s; 2] {
-        let low = low.round_ties_even();
-        let mut steps = self.steps(low, (high.round_ties_even() - low).max(Self::STEPS));
-        if Self::HAS_EXTREMES {
+    fn steps<const LAST: i16>(&self, [low, high]: Ends<S>) -> Pairs<S> {
+        let scale = pairs::spread::<S>(splat(low.token(), f32::from(LAST) * 8192.0) / (high - low) + 0.5);
+        let (low, high) = (pairs::spread::<S>(low), pairs::spread::<S>(high));
+        let offset = -(low * scale) + 4096;
+        each!(i in 8 => ((self.values[i].max(low).min(high) * scale + offset).bitcast::<S::u16s>() >> 13).bitcast())
+    }
+
+    /// Moves the ends on trial to where they best suit their texels' steps.
+    #[inline(always)]
+    fn fit<const LAST: i16>(&mut self) {
+        let mut steps = self.steps::<LAST>(self.on_trial);
+        if LAST == SHORT {
             steps = each!(i in 8 => steps[i] & self.served[i]);
         }
         let sums = LeastSquares::<S, 1> {
             indices: pairs::sum::<S>(&steps),
             squares: pairs::dot::<S>(&steps, &steps),
-            weighted: [pairs::dot::<S>(&steps, self.values)],
+            weighted: [pairs::dot::<S>(&steps, &self.values)],
         };
-        let [[low], [high]] = sums.solve(self.count, &[self.sum], Self::STEPS);
-        [low, high]
+        let [[low], [high]] = sums.solve(self.count, &[self.sum], LAST.into());
+        self.on_trial = self.storable::<LAST>([low, high]);
     }
 
-    /// Each texel's step of `ramp`, and its distance from the value that a decoder gives that step.
+    /// Each texel's distance from the value that a decoder gives its step.
     #[inline(always)]
-    fn misses(&self, ramp: &Ramp<S>) -> [Pairs<S>; 2] {
-        let length = ramp.high - ramp.low;
-        let steps = self.steps(ramp.low, length);
-        let stride = pairs::spread::<S>(length * (256.0 / Self::STEPS) + 0.5);
-        let start = pairs::spread::<S>(ramp.low * 256.0 + 128.0);
-        let misses = each!(i in 8 => {
-            self.values[i] - ((steps[i] * stride + start).bitcast::<S::u16s>() >> 8).bitcast::<S::i16s>()
-        });
-        [steps, misses]
+    fn misses<const LAST: i16>(&self, [low, high]: Ends<S>, steps: &Pairs<S>) -> Pairs<S> {
+        let stride = pairs::spread::<S>((high - low) * (256.0 / f32::from(LAST)) + 0.5);
+        let start = pairs::spread::<S>(low * 256.0 + 128.0);
+        each!(i in 8 => self.values[i] - ((steps[i] * stride + start).bitcast::<S::u16s>() >> 8).bitcast::<S::i16s>())
     }
 
+    /// Keeps the ramp on trial where it is the best so far.
     #[inline(always)]
-    fn error(&self, ramp: &Ramp<S>) -> S::f32s {
-        let [_, mut misses] = self.misses(ramp);
-        if Self::HAS_EXTREMES {
+    fn judge<const LAST: i16>(&mut self) {
+        let mut misses = self.misses::<LAST>(self.on_trial, &self.steps::<LAST>(self.on_trial));
+        if LAST == SHORT {
             misses = each!(i in 8 => misses[i].abs().min(to_extreme::<S>(self.values[i])));
         }
-        pairs::dot::<S>(&misses, &misses)
+        let error = pairs::dot::<S>(&misses, &misses);
+        let better = error.simd_lt(self.error);
+        self.best = each!(i in 2 => better.select(self.on_trial[i], self.best[i]));
+        self.error = self.error.min(error);
     }
 
-    /// Lays out a block. The order of the ends is what tells a decoder the kind of palette.
+    /// Lays out the block. The order of its ends is what tells a decoder the kind of ramp.
     #[inline(always)]
-    fn pack(&self, ramp: &Ramp<S>) -> [S::u32s; 2] {
-        let [steps, misses] = self.misses(ramp);
-        let last = i16::from(LAST);
-        let indices = each!(i in 8 => {
-            // The two ends come first, and then the values between them.
-            let step = if Self::HAS_EXTREMES { steps[i] } else { steps[i] ^ last };
-            let index = step.simd_eq(last).select(step - (last - 1), step + step.min(1));
-            if Self::HAS_EXTREMES {
-                let extreme = to_extreme::<S>(self.values[i]).simd_le(misses[i].abs());
-                extreme.select((self.values[i] >> 7) + 6, index)
-            } else {
-                index
-            }
-        });
-        let (first, second) = if Self::HAS_EXTREMES { (ramp.low, ramp.high) } else { (ramp.high, ramp.low) };
+    fn pack<const LAST: i16>(&self) -> [S::u32s; 2] {
+        let ([low, high], steps) = (self.best, self.steps::<LAST>(self.best));
+        // The two ends take indices 0 and 1, and the steps between them follow.
+        let (ends, indices) = if LAST == LONG {
+            (
+                high + low * 256.0,
+                each!(i in 8 => {
+                    let index = -steps[i] & 7;
+                    index ^ index.simd_lt(2).to_vector() & 1
+                }),
+            )
+        } else {
+            let misses = self.misses::<LAST>(self.best, &steps);
+            (
+                low + high * 256.0,
+                each!(i in 8 => {
+                    let (step, value) = (steps[i], self.values[i]);
+                    let index = step.simd_eq(LAST).select(step.min(1), step + step.min(1));
+                    to_extreme::<S>(value).simd_le(misses[i].abs()).select((value >> 7) + 6, index)
+                }),
+            )
+        };
         let (even_rows, odd_rows) = (pairs::pack::<S>(&indices[..4], 3), pairs::pack::<S>(&indices[4..], 3));
         [
-            to_word::<S>(first + second * 256.0) | even_rows << 16 | odd_rows << 28,
+            to_word::<S>(ends) | even_rows << 16 | odd_rows << 28,
             (odd_rows & 0xFFF) >> 4 | even_rows >> 16 << 8 | odd_rows >> 16 << 20,
         ]
     }

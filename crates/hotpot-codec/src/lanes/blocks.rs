@@ -9,6 +9,8 @@ use crate::Surface;
 /// The most 32-bit lanes that any instruction set has.
 pub const MAX_LANES: usize = 16;
 
+const CACHE_LINE: usize = 64;
+
 /// The four rows of a batch's blocks, laid side by side.
 type Staged = [[[u8; 4]; 4 * MAX_LANES]; 4];
 
@@ -67,6 +69,18 @@ impl Grid<'_> {
         transpose(simd, rows, stride)
     }
 
+    /// Asks for what [`gather`](Self::gather) will read, so that it reaches the cache in the meantime.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, first: usize) {
+        let Surface { texels, width, .. } = self.surface;
+        let corner = first / self.across * 4 * width + first % self.across * 4;
+        for y in 0..4 {
+            for x in (0..4 * S::u32s::LEN).step_by(CACHE_LINE / 4) {
+                prefetch(simd.level(), texels.as_ptr().wrapping_add(corner + y * width + x));
+            }
+        }
+    }
+
     /// The 4×4 blocks with these numbers, one to a lane. Spare lanes are transparent black.
     #[inline(always)]
     pub fn gather_listed<S: Simd>(&self, simd: S, blocks: &[u32]) -> [S::u32s; 16] {
@@ -105,6 +119,23 @@ impl Grid<'_> {
             grid.copy_block(block, &mut staged.as_flattened_mut()[4 * lane..], 4 * MAX_LANES);
         }
         staged
+    }
+}
+
+/// A hint, which reads nothing: the address need not be valid. Stable Rust has it only for x86.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch(level: Level, address: *const [u8; 4]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = level.as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        hint(sse2, address.cast());
     }
 }
 

@@ -98,6 +98,23 @@ impl<S: Simd, const C: usize> Moments<S, C> {
     }
 }
 
+/// The row of a covariance matrix with the most weighted variance, and that variance. The row is a
+/// rough direction in which the colours spread.
+#[inline(always)]
+pub fn widest_row<S: Simd, const C: usize>(
+    covariance: &[Color<S, C>; C],
+    weights: &[f32; C],
+) -> (Color<S, C>, S::f32s) {
+    let (mut widest, mut most) = (covariance[0], covariance[0][0] * weights[0]);
+    for (i, row) in covariance.iter().enumerate().skip(1) {
+        let variance = row[i] * weights[i];
+        let wider = variance.simd_gt(most);
+        widest = each!(c in C => wider.select(row[c], widest[c]));
+        most = most.max(variance);
+    }
+    (widest, most)
+}
+
 /// The unit direction in which colours spread most, or zero where they do not spread. It is the
 /// matrix's row with the most variance, after `iterations` steps of power iteration: three at most.
 #[inline(always)]
@@ -105,12 +122,7 @@ pub fn principal_axis<S: Simd, const C: usize>(
     covariance: &[Color<S, C>; C],
     iterations: u32,
 ) -> Color<S, C> {
-    let (mut axis, mut most) = (covariance[0], covariance[0][0]);
-    for (i, row) in covariance.iter().enumerate().skip(1) {
-        let wider = row[i].simd_gt(most);
-        axis = each!(c in C => wider.select(row[c], axis[c]));
-        most = most.max(row[i]);
-    }
+    let (mut axis, most) = widest_row::<S, C>(covariance, &[1.0; C]);
     // Scaling keeps the powers within a float's range.
     let scale = most.max(1.0).recip();
     axis = each!(c in C => axis[c] * scale);

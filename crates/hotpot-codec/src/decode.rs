@@ -3,7 +3,7 @@
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, bc, bptc};
+use crate::{Error, bc, bptc, etc, pvrtc};
 
 /// Decodes one image with unpadded rows to RGBA, as a GPU samples it but with no sRGB curve applied.
 ///
@@ -15,7 +15,11 @@ pub fn decode(format: PixelFormat, width: u32, height: u32, data: &[u8]) -> Resu
         return Ok(texels);
     }
     let texels = to_floats(format, width, height, data)?.ok_or(Error::Unsupported(format))?;
-    Ok(texels.into_iter().map(|texel| texel.map(|value| wide::unorm(value, 8) as u8)).collect())
+    Ok(texels.into_iter().map(to_unorm8).collect())
+}
+
+fn to_unorm8(texel: [f32; 4]) -> [u8; 4] {
+    texel.map(|value| wide::unorm(value, 8) as u8)
 }
 
 /// Like [`decode`], at the format's full precision and range. Signed normalised formats map to 0..1.
@@ -56,6 +60,13 @@ fn to_bytes(
         Bc4 => blocks(width, height, data, bc::decode::ramps::<8>),
         Bc5 => blocks(width, height, data, bc::decode::ramps::<16>),
         Bc7 => blocks(width, height, data, bptc::decode::bc7),
+        Etc1 | Etc2 | Etc2A1 => blocks(width, height, data, etc::decode::color::<8>(format)),
+        Etc2Rgba => blocks(width, height, data, etc::decode::color::<16>(format)),
+        #[cfg(feature = "basis")]
+        Uastc => blocks(width, height, data, crate::basis::uastc::decode_block),
+        #[cfg(feature = "astc")]
+        _ if format.is_astc() => crate::astc::arm::decode(format, width, height, data, to_unorm8)?,
+        _ if format.is_pvrtc() => pvrtc::decode(format, width as usize, height as usize, data)?,
         _ => return Ok(bytes::decode(format, data).or_else(|| Some(Layout::of(format)?.decode(data)))),
     }))
 }
@@ -71,6 +82,10 @@ fn to_floats(
         Bc4 | Bc4Signed => blocks(width, height, data, bc::decode::ramps_float::<8>(format == Bc4Signed)),
         Bc5 | Bc5Signed => blocks(width, height, data, bc::decode::ramps_float::<16>(format == Bc5Signed)),
         Bc6h | Bc6hSigned => blocks(width, height, data, bptc::decode::bc6h(format == Bc6hSigned)),
+        EacR11 | EacR11Signed => blocks(width, height, data, etc::decode::channels::<8>(format)),
+        EacRg11 | EacRg11Signed => blocks(width, height, data, etc::decode::channels::<16>(format)),
+        #[cfg(feature = "astc")]
+        _ if format.is_astc() => crate::astc::arm::decode(format, width, height, data, |texel| texel)?,
         _ => return Ok(wide::decode(format, data).or_else(|| Some(Layout::of(format)?.decode_float(data)))),
     }))
 }

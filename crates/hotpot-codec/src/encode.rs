@@ -4,7 +4,7 @@ use hotpot_runtime::Family;
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, Options, Texels, bc, bc7};
+use crate::{Error, Options, Texels, bc, bc7, etc, pvrtc};
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
@@ -46,6 +46,14 @@ pub fn encode(
             bc::encode(format, surface, options, out)
         }
         (Bc7, Texels::Bytes(surface)) => bc7::encode(surface, options, out),
+        (Etc1 | Etc2 | Etc2A1 | Etc2Rgba | EacR11 | EacRg11, Texels::Bytes(surface)) => {
+            etc::encode(format, surface, options, out)
+        }
+        #[cfg(feature = "basis")]
+        (Uastc, Texels::Bytes(surface)) => crate::basis::uastc::encode(surface, options, out)?,
+        #[cfg(feature = "astc")]
+        _ if format.is_astc() => crate::astc::arm::encode(format, texels, options, out)?,
+        (_, Texels::Bytes(surface)) if format.is_pvrtc() => pvrtc::encode(format, surface, options, out)?,
         (_, Texels::Bytes(surface)) => match Layout::of(format) {
             Some(layout) => layout.encode(surface, options, out),
             None => bytes::encode(format, surface.texels, out).ok_or(unsupported)?,

@@ -2,14 +2,18 @@
 //!
 //! Every encoder gives the same bytes on every instruction set.
 
+mod astc;
+pub mod basis;
 mod bc;
 mod bc7;
 mod bptc;
 mod decode;
 mod encode;
+mod etc;
 mod lanes;
 mod options;
 mod plain;
+mod pvrtc;
 mod surface;
 
 pub use decode::{decode, decode_float};
@@ -24,7 +28,7 @@ use hotpot_runtime::PixelFormat;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// This build has no codec for the format.
-    #[error("this build of hotpot has no codec for {0}")]
+    #[error("this build of hotpot has no codec for {0}{feature}", feature = missing_feature(*.0))]
     Unsupported(PixelFormat),
     /// The buffers, sizes or data do not suit the format.
     #[error("{format}: {reason}")]
@@ -34,4 +38,12 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+}
+
+fn missing_feature(format: PixelFormat) -> &'static str {
+    match (format.is_astc(), format.is_basis()) {
+        (true, _) if !cfg!(feature = "astc") => "; build it with the `astc` feature",
+        (_, true) if !cfg!(feature = "basis") => "; build it with the `basis` feature",
+        _ => "",
+    }
 }

@@ -78,3 +78,17 @@ pub fn channel<S: Simd>(texels: S::u32s, channel: usize) -> S::f32s {
 pub fn round_within<S: Simd>(values: S::f32s, top: f32) -> S::f32s {
     values.max(0.0).min(top).round_ties_even()
 }
+
+/// Each byte's entry of a table of at most 16, which it must be within.
+#[inline(always)]
+pub fn lookup_bytes<S: Simd, const N: usize>(simd: S, table: &[u8; N], indices: S::u8s) -> S::u8s {
+    let mut padded = [0; 16];
+    padded[..N].copy_from_slice(table);
+    S::u8s::block_splat(padded.simd_into(simd)).swizzle_dyn_within_blocks(indices)
+}
+
+/// [`lookup_bytes`] for one whole number in each lane.
+#[inline(always)]
+pub fn lookup<S: Simd, const N: usize>(simd: S, table: &[u8; N], index: S::f32s) -> S::f32s {
+    channel::<S>(lookup_bytes(simd, table, to_word::<S>(index).to_bytes()).bitcast(), 0)
+}

@@ -28,7 +28,49 @@ const ROWS: &[Row] = &[
     Row { format: Bc4, decoder: outside::decode_bc4, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
     Row { format: Bc5, decoder: outside::decode_bc5, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
     Row { format: Bc7, decoder: outside::decode_bc7, disagreement: 0, errors: [0.0, 1.5, 4.0, 55.0] },
+    Row { format: Etc1, decoder: outside::decode_etc1, disagreement: 0, errors: [5.0, 120.0, 7.0, 75.0] },
+    Row { format: Etc2, decoder: outside::decode_etc2_rgb, disagreement: 0, errors: [3.0, 20.0, 6.0, 70.0] },
+    Row {
+        format: Etc2Rgba,
+        decoder: outside::decode_etc2_rgba8,
+        disagreement: 0,
+        errors: [3.0, 18.0, 5.5, 60.0],
+    },
+    Row { format: EacR11, decoder: decode_eac::<1>, disagreement: 2, errors: [0.0, 5.0, 2.0, 13.0] },
+    Row { format: EacRg11, decoder: decode_eac::<2>, disagreement: 2, errors: [0.0, 5.0, 2.0, 13.0] },
+    #[cfg(feature = "astc")]
+    Row {
+        format: Astc4x4,
+        decoder: outside::decode_astc_4_4,
+        disagreement: 1,
+        errors: [0.0, 3.0, 4.5, 55.0],
+    },
+    #[cfg(feature = "astc")]
+    Row {
+        format: Astc6x6,
+        decoder: outside::decode_astc_6_6,
+        disagreement: 1,
+        errors: [0.0, 3.0, 5.5, 70.0],
+    },
 ];
+
+/// The outside decoder's R11 misreads the indices, so this borrows its alpha, which is the same block
+/// to within two steps of a byte.
+fn decode_eac<const CHANNELS: usize>(
+    data: &[u8],
+    width: usize,
+    height: usize,
+    out: &mut [u32],
+) -> Result<(), &'static str> {
+    let mut alphas = vec![0; out.len()];
+    for channel in 0..CHANNELS {
+        let blocks = data.chunks(8).skip(channel).step_by(CHANNELS);
+        let as_alpha: Vec<u8> = blocks.flat_map(|block| [block, &[0; 8]].concat()).collect();
+        outside::decode_etc2_rgba8(&as_alpha, width, height, &mut alphas)?;
+        out.iter_mut().zip(&alphas).for_each(|(out, alpha)| *out |= alpha >> 24 << (16 - 8 * channel));
+    }
+    Ok(())
+}
 
 /// A channel that is often at or next to an end of its range.
 fn channel() -> impl Strategy<Value = u8> {

@@ -1,7 +1,13 @@
 //! Tests of the encoders and decoders, through the crate's interface.
 
+#[cfg(feature = "astc")]
+mod astc;
+#[cfg(feature = "basis")]
+mod basis;
 mod bc;
 mod bc7;
+mod etc;
 mod every_format;
 mod plain;
+mod pvrtc;
 mod support;

@@ -1,0 +1,4 @@
+//! ASTC.
+
+#[cfg(feature = "astc")]
+pub mod arm;

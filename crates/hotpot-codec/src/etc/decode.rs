@@ -1,0 +1,45 @@
+//! Block decoders. Colour is `texture2ddecoder`'s; its EAC reads the indices in the wrong byte order and
+//! keeps only eight bits, so that one is here.
+
+use hotpot_runtime::{Family, PixelFormat};
+use texture2ddecoder as library;
+
+use super::eac::modifier;
+
+/// Decodes a block of ETC1 or of any ETC2 format.
+pub fn color<const BYTES: usize>(format: PixelFormat) -> impl Fn(&[u8; BYTES], &mut [[u8; 4]; 16]) {
+    move |block, out| {
+        let mut texels = [0; 16];
+        match format {
+            PixelFormat::Etc2A1 => library::decode_etc2_rgba1_block(block, &mut texels),
+            PixelFormat::Etc2Rgba => library::decode_etc2_rgba8_block(block, &mut texels),
+            _ => library::decode_etc2_rgb_block(block, &mut texels),
+        }
+        *out = texels.map(|texel| match texel.to_le_bytes() {
+            // The library leaves colour in a punched-through texel, where a GPU gives black.
+            [.., 0] if format == PixelFormat::Etc2A1 => [0; 4],
+            [b, g, r, a] => [r, g, b, a],
+        });
+    }
+}
+
+/// Decodes a block of one or two EAC channels to 0..1, to which signed values are mapped.
+pub fn channels<const BYTES: usize>(format: PixelFormat) -> impl Fn(&[u8; BYTES], &mut [[f32; 4]; 16]) {
+    let signed = format.info().family == Family::Snorm;
+    move |block, out| {
+        *out = [[0.0, 0.0, 0.0, 1.0]; 16];
+        for (channel, &bytes) in block.as_chunks::<8>().0.iter().enumerate() {
+            let (base, top) = if signed {
+                (i32::from(bytes[0].cast_signed().max(-127)) * 8 + 1023, 2046)
+            } else {
+                (i32::from(bytes[0]) * 8 + 4, 2047)
+            };
+            let multiplier = (i32::from(bytes[1] >> 4) * 8).max(1);
+            for i in 0..16 {
+                let index = (u64::from_be_bytes(bytes) >> (45 - 3 * i) & 7) as usize;
+                let value = (base + modifier(usize::from(bytes[1] & 15), index) * multiplier).clamp(0, top);
+                out[i % 4 * 4 + i / 4][channel] = value as f32 / top as f32;
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The jobs, through their public interface.
+
+mod texture;

@@ -1,0 +1,171 @@
+use png::{BitDepth, ColorType};
+
+use super::*;
+
+fn raw_png(
+    width: u32,
+    color: ColorType,
+    depth: BitDepth,
+    data: &[u8],
+    edit: impl FnOnce(&mut png::Info<'static>),
+) -> Vec<u8> {
+    let mut info = png::Info::with_size(width, 1);
+    (info.color_type, info.bit_depth) = (color, depth);
+    edit(&mut info);
+    let mut file = Vec::new();
+    png::Encoder::with_info(&mut file, info).unwrap().write_header().unwrap().write_image_data(data).unwrap();
+    file
+}
+
+fn with_profile(texel: &[u8], profile: moxcms::ColorProfile) -> Vec<u8> {
+    raw_png(1, ColorType::Rgb, BitDepth::Eight, texel, |info| {
+        info.icc_profile = Some(profile.encode().unwrap().into())
+    })
+}
+
+fn exr(width: u32, height: u32, value: impl Fn(u32, u32) -> f32) -> Vec<u8> {
+    saved(image::Rgb32FImage::from_fn(width, height, |x, y| [value(x, y); 3].into()), ImageFormat::OpenExr)
+}
+
+#[test]
+fn sixteen_bit_data_is_kept_whole_or_rounded() {
+    let file = raw_png(2, ColorType::Grayscale, BitDepth::Sixteen, &[0x80, 0x80, 0x00, 0xFF], |_| {});
+    assert_eq!(stored(&cook(&file, "usage=data format=r16"), 0), [0x80, 0x80, 0xFF, 0x00]);
+    assert_eq!(stored(&cook(&file, "usage=data format=r8"), 0), [128, 1]);
+}
+
+#[test]
+fn grey_fills_all_three_colours_and_low_depths_are_scaled() {
+    let grey_alpha = raw_png(1, ColorType::GrayscaleAlpha, BitDepth::Eight, &[100, 50], |_| {});
+    assert_eq!(texels(&cook(&grey_alpha, ""), 0), [[100, 100, 100, 50]]);
+    let two_bit = raw_png(4, ColorType::Grayscale, BitDepth::Two, &[0b00_01_10_11], |_| {});
+    assert_eq!(texels(&cook(&two_bit, ""), 0), [0, 85, 170, 255].map(|grey| [grey, grey, grey, 255]));
+}
+
+#[test]
+fn a_transparency_chunk_gives_alpha() {
+    let paletted = raw_png(2, ColorType::Indexed, BitDepth::Eight, &[0, 1], |info| {
+        info.palette = Some(vec![255, 0, 0, 0, 0, 255].into());
+        info.trns = Some(vec![0].into());
+    });
+    let keyed = raw_png(2, ColorType::Rgb, BitDepth::Eight, &[255, 0, 255, 0, 0, 255], |info| {
+        info.trns = Some(vec![0, 255, 0, 0, 0, 255].into());
+    });
+    for file in [paletted, keyed] {
+        let cooked = cook(&file, "format=auto container=dds-legacy");
+        assert_eq!(texels(&cooked, 0).iter().map(|texel| texel[3]).collect::<Vec<_>>(), [0, 255]);
+    }
+}
+
+#[test]
+fn colour_chunks_leave_data_and_normals_alone() {
+    let texel = [64, 128, 192];
+    let with_gamma = |gamma| {
+        raw_png(1, ColorType::Rgb, BitDepth::Eight, &texel, |info| {
+            info.source_gamma = Some(png::ScaledFloat::from_scaled(gamma))
+        })
+    };
+    for usage in ["usage=data", "usage=normal"] {
+        let bare = cook(&row(&[[64, 128, 192, 255]]), usage);
+        assert_eq!(
+            (stored(&bare, 0), bare.desc.color_space),
+            (vec![64, 128, 192, 255], hotpot_runtime::ColorSpace::Linear)
+        );
+        for file in [
+            with_gamma(45_455),
+            with_gamma(100_000),
+            with_profile(&texel, moxcms::ColorProfile::new_display_p3()),
+        ] {
+            assert_eq!(cook(&file, usage).bytes, bare.bytes);
+        }
+    }
+}
+
+#[test]
+fn an_srgb_profile_changes_nothing_and_a_wider_one_is_converted() {
+    let srgb = with_profile(&[200, 100, 50], moxcms::ColorProfile::new_srgb());
+    assert_eq!(texels(&cook(&srgb, ""), 0), [[200, 100, 50, 255]]);
+    // By the Display P3 to sRGB matrix of CSS Color 4.
+    let p3 = with_profile(&[200, 100, 50], moxcms::ColorProfile::new_display_p3());
+    assert_near(texels(&cook(&p3, ""), 0)[0], [215, 93, 31, 255], 1);
+}
+
+#[test]
+fn values_that_are_not_finite_are_clamped_before_filtering() {
+    let file = exr(8, 8, |x, y| {
+        if x == y && x % 2 == 0 { [f32::NAN, f32::INFINITY, -1.0, 1e6][x as usize / 2] } else { 1.0 }
+    });
+    for (format, count) in [("rgba16f", 3), ("bc6h", 4)] {
+        let cooked = cook(&file, &format!("format={format} filter=lanczos"));
+        assert_eq!(cooked.warnings.len(), 1);
+        assert!(cooked.warnings[0].starts_with(&format!("{count} texels")), "{:?}", cooked.warnings);
+        for level in 0..4 {
+            assert!(image_at(&cooked, level, 0).into_rgba32f().iter().all(|value| value.is_finite()));
+        }
+    }
+    let top = image_at(&cook(&file, "format=rgba16f"), 0, 0).into_rgba32f();
+    assert_eq!([0, 2, 4, 6].map(|at| top[(at, at)][0]), [0.0, 65504.0, -1.0, 65504.0]);
+    assert!(image_at(&cook(&file, "format=bc6h"), 0, 0).into_rgba32f().iter().all(|&value| value >= 0.0));
+}
+
+#[test]
+fn numbers_saved_as_floats_keep_their_range() {
+    let cooked = cook(&exr(4, 4, |_, _| -300.0), "format=auto usage=data");
+    assert_eq!((image_at(&cooked, 1, 0).into_rgba32f()[(0, 0)][0], cooked.warnings.len()), (-300.0, 0));
+}
+
+#[test]
+fn every_kind_of_file_gives_the_same_texture() {
+    let image = RgbaImage::from_fn(7, 5, |x, y| [x as u8 * 30, y as u8 * 50, 9, 255].into());
+    let expected = cook(&saved(image.clone(), ImageFormat::Png), "");
+    for format in [ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::WebP, ImageFormat::Gif, ImageFormat::Tiff]
+    {
+        assert_eq!(cook(&saved(image.clone(), format), "").bytes, expected.bytes, "{format:?}");
+    }
+    for container in
+        ["dds", "dds-legacy", "ktx", "ktx2 zstd=true", "pvr", "ktx flip-y=true", "dds flip-y=true"]
+    {
+        let between = cook(&saved(image.clone(), ImageFormat::Png), &format!("container={container}"));
+        assert_eq!(stored(&cook(&between.bytes, ""), 0), stored(&expected, 0), "{container}");
+    }
+}
+
+#[test]
+fn a_jpeg_is_turned_as_its_exif_says() {
+    let image = image::RgbImage::from_fn(32, 16, |x, _| [if x < 16 { 255 } else { 0 }; 3].into());
+    let mut file = saved(image, ImageFormat::Jpeg);
+    let turn_clockwise =
+        b"\xFF\xE1\x00\x22Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    file.splice(2..2, *turn_clockwise);
+    let top = level(&cook(&file, ""), 0);
+    assert_eq!(top.dimensions(), (16, 32));
+    assert_near(top[(8, 2)].0, WHITE, 3);
+}
+
+#[test]
+fn files_cut_short_are_refused() {
+    let image = image::RgbImage::from_fn(400, 400, |x, y| *image::Pixel::from_slice(&noise(x, y)[..3]));
+    for format in [
+        ImageFormat::Png,
+        ImageFormat::Jpeg,
+        ImageFormat::Tga,
+        ImageFormat::Bmp,
+        ImageFormat::WebP,
+        ImageFormat::Tiff,
+    ] {
+        let file = saved(image.clone(), format);
+        for length in [0, 10, file.len() / 2] {
+            assert!(try_cook(&[file[..length].to_vec()], "").is_err(), "{format:?} cut to {length}");
+        }
+    }
+}
+
+#[test]
+fn a_header_over_the_limit_is_refused_and_one_at_it_cooks() {
+    let mut bmp = saved(RgbaImage::new(1, 1), ImageFormat::Bmp);
+    bmp[18..26].copy_from_slice(bytemuck::bytes_of(&[40_000_u32; 2]));
+    for file in [bmp, png(32_769, 1, |_, _| RED)] {
+        assert!(try_cook(&[file], "").unwrap_err().message.contains("the limit is 32768"));
+    }
+    assert_eq!(cook(&png(32_768, 1, |_, _| RED), "").desc.levels, 16);
+}

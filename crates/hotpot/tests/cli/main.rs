@@ -1,0 +1,4 @@
+//! The real program, run in a temporary folder.
+
+mod support;
+mod texture;

@@ -1,0 +1,4 @@
+function love.conf(config)
+  config.modules.audio = false
+  config.modules.sound = false
+end

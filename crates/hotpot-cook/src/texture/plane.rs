@@ -1,6 +1,6 @@
 //! The working form of an image: RGBA in the precision that its encoder takes.
 
-use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use hotpot_codec::{Surface, Texels};
 
 /// A channel's type: `u8`, or `f32` for the formats that hold more.
@@ -50,12 +50,9 @@ impl Sample for u8 {
     #[inline(always)]
     fn store<S: Simd>(values: f32x16<S>) -> [u8; 16] {
         // The extra thousandth makes an exact half round up despite the filter's rounding errors.
-        let wide = i32x16::truncate_from(values * 255.0 + 0.501).to_array();
-        let mut bytes = [0; 16];
-        for (byte, wide) in bytes.iter_mut().zip(wide) {
-            *byte = wide as u8;
-        }
-        bytes
+        let (low, high) = i32x16::truncate_from(values * 255.0 + 0.501).bitcast::<u32x16<S>>().split();
+        let (low, high) = low.relaxed_narrow(high).split();
+        low.relaxed_narrow(high).to_array()
     }
 
     fn for_codec(surface: Surface<'_, u8>) -> Texels<'_> {

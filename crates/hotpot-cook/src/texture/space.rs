@@ -9,7 +9,7 @@ use super::plane::Sample;
 const TO_LINEAR: [f32; 6] =
     [0.000_916_870_5, 0.032_745_92, 0.519_384_44, 0.667_161_05, -0.307_396_26, 0.087_299_98];
 /// The inverse, in the fourth root of the linear value.
-const TO_SRGB: [f32; 5] = [-0.064_616_814, 0.196_172_21, 1.122_597_9, -0.335_424_6, 0.081_306_115];
+const TO_SRGB: [f32; 6] = [-0.064_616_814, 0.196_172_21, 1.122_597_9, -0.335_424_6, 0.081_306_115, 0.0];
 /// The weight of a transparent texel: nothing beside a visible one, yet never a division by 0.
 const LEAST_WEIGHT: f32 = 1e-7;
 
@@ -59,8 +59,7 @@ impl Space {
     fn load<S: Simd>(&self, simd: S, stored: f32x16<S>) -> f32x16<S> {
         let mut color = stored;
         if self.srgb {
-            color =
-                stored.simd_le(0.04045).select(stored * (1.0 / 12.92), polynomial(simd, stored, &TO_LINEAR));
+            color = stored.simd_le(0.04045).select(stored * (1.0 / 12.92), polynomial(stored, TO_LINEAR));
         }
         if self.weighted {
             return with_alpha(simd, color, f32x16::splat(simd, 1.0))
@@ -88,7 +87,7 @@ impl Space {
         }
         values = values.max(each_texel(simd, self.range[0])).min(each_texel(simd, self.range[1]));
         if self.srgb {
-            let curve = polynomial(simd, values.sqrt().sqrt(), &TO_SRGB).min(1.0);
+            let curve = polynomial(values.sqrt().sqrt(), TO_SRGB).min(1.0);
             values = with_alpha(simd, values.simd_le(0.003_130_8).select(values * 12.92, curve), values);
         }
         values
@@ -116,13 +115,10 @@ fn in_fours<A: Sample, B: Sample>(from: &[[A; 4]], to: &mut [[B; 4]], map: impl 
 }
 
 #[inline(always)]
-fn polynomial<S: Simd>(simd: S, x: f32x16<S>, coefficients: &[f32]) -> f32x16<S> {
-    let (&highest, lower) = coefficients.split_last().expect("a polynomial has a term");
-    let mut sum = f32x16::splat(simd, highest);
-    for &coefficient in lower.iter().rev() {
-        sum = sum * x + coefficient;
-    }
-    sum
+fn polynomial<S: Simd>(x: f32x16<S>, [c0, c1, c2, c3, c4, c5]: [f32; 6]) -> f32x16<S> {
+    // Pairs of terms are independent, which shortens the wait for each result.
+    let square = x * x;
+    (x * c1 + c0) + square * ((x * c3 + c2) + square * (x * c5 + c4))
 }
 
 #[inline(always)]

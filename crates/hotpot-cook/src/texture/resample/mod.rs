@@ -142,8 +142,9 @@ impl Resampler {
             let weights = &self.across_by_channel[weights_at / 4..][..fours];
             let mut sum =
                 f32x16::load_array_ref(simd, &texels[0]) * f32x16::load_array_ref(simd, &weights[0].0);
-            for (texels, weights) in texels.iter().zip(weights).skip(1) {
-                sum += f32x16::load_array_ref(simd, texels) * f32x16::load_array_ref(simd, &weights.0);
+            for four in 1..fours {
+                sum += f32x16::load_array_ref(simd, &texels[four])
+                    * f32x16::load_array_ref(simd, &weights[four].0);
             }
             let (low, high) = sum.split();
             let (low, high) = (low + high).split();

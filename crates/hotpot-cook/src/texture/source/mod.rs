@@ -3,9 +3,9 @@
 mod convert;
 mod icc;
 mod open;
+mod png;
 mod traits;
 
-use std::io::Cursor;
 use std::sync::atomic::AtomicU64;
 
 use hotpot_runtime::texture::{Content, Desc};
@@ -14,6 +14,7 @@ use image::{ColorType, DynamicImage};
 use self::convert::Conversion;
 pub(super) use self::convert::Wanted;
 pub(super) use self::open::{MAX_TEXELS, check_size, header_size};
+use self::png::{Png, PngRows};
 pub(super) use self::traits::Traits;
 use super::plane::Sample;
 use crate::Error;
@@ -42,7 +43,7 @@ pub(super) struct Picture<'a> {
 enum Pixels<'a> {
     Decoded(DynamicImage),
     /// A PNG file that is decoded as its rows are needed.
-    Png(&'a [u8]),
+    Png(Png<'a>),
 }
 
 /// Why a pass over a picture stopped.
@@ -81,13 +82,26 @@ impl<'a> Picture<'a> {
     }
 
     /// Which of `wanted` hold: for a picture that is not decoded yet, judging by its first rows.
-    pub fn judge(&self, wanted: Traits) -> crate::Result<Traits> {
-        match &self.pixels {
-            Pixels::Decoded(image) => Ok(wanted.holding_in(self.layout, image.as_bytes())),
-            Pixels::Png(_) => {
-                let mut raw = self.raw_rows()?;
-                Ok(wanted.holding_in(self.layout, raw.next(self, self.size[1].min(4))?))
+    pub fn judge(&self, mut wanted: Traits) -> crate::Result<Traits> {
+        if let Pixels::Decoded(image) = &self.pixels {
+            return Ok(wanted.holding_in(self.layout, image.as_bytes()));
+        }
+        let mut raw = self.raw_rows()?;
+        for _ in 0..self.size[1].min(16) {
+            if self.in_doubt(wanted) != Traits::NONE {
+                wanted = wanted.holding_in(self.layout, raw.next(self)?);
             }
+        }
+        Ok(wanted)
+    }
+
+    /// Those of `traits` that [`judge`](Self::judge) cannot be sure of.
+    fn in_doubt(&self, traits: Traits) -> Traits {
+        let Pixels::Png(Png { stored_layout, .. }) = self.pixels else { return Traits::NONE };
+        Traits {
+            opaque: traits.opaque && stored_layout.has_alpha(),
+            grey: traits.grey && stored_layout.has_color(),
+            ..traits
         }
     }
 
@@ -98,18 +112,18 @@ impl<'a> Picture<'a> {
         assumed: Traits,
         clamped: &'a AtomicU64,
     ) -> crate::Result<Rows<'a>> {
-        let conversion = Conversion::new(self, wanted, clamped);
-        let unchecked = if matches!(self.pixels, Pixels::Png(_)) { assumed } else { Traits::NONE };
-        Ok(Rows { picture: self, raw: self.raw_rows()?, conversion, unchecked })
+        Ok(Rows {
+            picture: self,
+            raw: self.raw_rows()?,
+            conversion: Conversion::new(self, wanted, clamped),
+            assumed,
+        })
     }
 
     fn raw_rows(&self) -> crate::Result<RawRows<'_>> {
         Ok(match &self.pixels {
             Pixels::Decoded(image) => RawRows::Decoded(image.as_bytes()),
-            Pixels::Png(bytes) => {
-                let reader = Box::new(open::png_reader(bytes).map_err(|error| self.blame(error))?);
-                RawRows::Png { reader, buffer: Vec::new(), rows_left: self.size[1] }
-            }
+            Pixels::Png(png) => RawRows::Png(png.rows().map_err(|error| self.blame(error))?),
         })
     }
 
@@ -126,33 +140,17 @@ fn is_float(layout: ColorType) -> bool {
 /// A picture's rows in its own layout and the machine's byte order.
 enum RawRows<'a> {
     Decoded(&'a [u8]),
-    Png { reader: Box<png::Reader<Cursor<&'a [u8]>>>, buffer: Vec<u16>, rows_left: usize },
+    Png(PngRows<'a>),
 }
 
 impl RawRows<'_> {
-    fn next(&mut self, picture: &Picture<'_>, count: usize) -> crate::Result<&[u8]> {
-        let row_bytes = picture.size[0] * usize::from(picture.layout.bytes_per_pixel());
-        let length = row_bytes * count;
+    fn next(&mut self, picture: &Picture<'_>) -> crate::Result<&[u8]> {
+        let length = picture.size[0] * usize::from(picture.layout.bytes_per_pixel());
         match self {
             Self::Decoded(rest) => {
                 Ok(rest.split_off(..length).expect("no more rows are read than there are"))
             }
-            Self::Png { reader, buffer, rows_left } => {
-                let damaged = |error| picture.blame(open::damaged("PNG", error));
-                buffer.resize(length.div_ceil(2), 0);
-                for row in bytemuck::cast_slice_mut(buffer)[..length].chunks_exact_mut(row_bytes) {
-                    reader.read_row(row).map_err(damaged)?;
-                }
-                *rows_left -= count;
-                if *rows_left == 0 {
-                    // One more step checks the last chunk's checksum.
-                    reader.next_row().map_err(damaged)?;
-                }
-                if picture.layout.bytes_per_pixel() == 2 * picture.layout.channel_count() {
-                    buffer.iter_mut().for_each(|word| *word = u16::from_be(*word));
-                }
-                Ok(&bytemuck::cast_slice(buffer)[..length])
-            }
+            Self::Png(rows) => rows.next(length).map_err(|error| picture.blame(error)),
         }
     }
 }
@@ -162,8 +160,8 @@ pub(super) struct Rows<'a> {
     picture: &'a Picture<'a>,
     raw: RawRows<'a>,
     conversion: Conversion<'a>,
-    /// The traits that the plan rests on and that have not been seen to hold in every row.
-    unchecked: Traits,
+    /// The traits that the plan rests on.
+    assumed: Traits,
 }
 
 impl Rows<'_> {
@@ -173,12 +171,11 @@ impl Rows<'_> {
 
     /// Fills `out` with the next rows.
     pub fn read<T: Sample>(&mut self, out: &mut [[T; 4]]) -> Result<(), Interruption> {
-        // A row at a time stays in the first-level cache between decoding and converting.
+        let (layout, in_doubt) = (self.picture.layout, self.picture.in_doubt(self.assumed));
         for row in out.chunks_exact_mut(self.picture.size[0]) {
-            let raw = self.raw.next(self.picture, 1)?;
-            let holding = self.unchecked.holding_in(self.picture.layout, raw);
-            if holding != self.unchecked {
-                return Err(Interruption::Misjudged(holding));
+            let raw = self.raw.next(self.picture)?;
+            if in_doubt.holding_in(layout, raw) != in_doubt {
+                return Err(Interruption::Misjudged(self.assumed.holding_in(layout, raw)));
             }
             self.conversion.apply(raw, row);
         }

@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use hotpot_runtime::texture::{Content, Shape, Texture};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::png::Png;
 use super::{Picture, Pixels, Source};
 use crate::error::bail;
 use crate::texture::MAX_SIDE;
@@ -14,7 +15,7 @@ use crate::{Error, Result};
 /// The most texels in a texture, over all its faces, layers and slices.
 pub(in crate::texture) const MAX_TEXELS: u64 = (MAX_SIDE as u64).pow(2);
 /// A PNG with fewer texels is decoded at once: streaming it would gain nothing.
-const STREAM_FROM: u64 = 1 << 17;
+const STREAM_FROM: usize = 1 << 17;
 
 impl<'a> Source<'a> {
     /// Opens a file. With `stream`, a large PNG is decoded only as its rows are read.
@@ -23,8 +24,12 @@ impl<'a> Source<'a> {
             return from_container(&Texture::open(bytes)?);
         }
         let format = format_of(bytes)?;
-        let streamed = if stream && format == ImageFormat::Png { streamed_png(bytes)? } else { None };
-        Ok(Self::of(streamed.map_or_else(|| decode(bytes, format), Ok)?))
+        if format == ImageFormat::Png
+            && let Some((png, icc_profile)) = Png::open(bytes)?
+        {
+            return Ok(Self::of(Picture { icc_profile, ..png_picture(png, stream)? }));
+        }
+        decode(bytes, format).map(Self::of)
     }
 
     pub fn of(picture: Picture<'a>) -> Self {
@@ -129,36 +134,32 @@ fn check_jpeg_is_whole(bytes: &[u8]) -> Result<()> {
     Err(damaged("JPEG", "it is cut short"))
 }
 
-pub(super) fn png_reader(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    decoder.set_ignore_text_chunk(true);
-    let header = decoder.read_header_info().map_err(|error| damaged("PNG", error))?;
-    check_size(header.width, header.height, 1)?;
-    decoder.read_info().map_err(|error| damaged("PNG", error))
-}
-
-fn streamed_png(bytes: &[u8]) -> Result<Option<Picture<'_>>> {
-    let reader = png_reader(bytes)?;
-    let info = reader.info();
-    let is_in_order = !info.interlaced && info.exif_metadata.is_none() && info.animation_control.is_none();
-    if !is_in_order || u64::from(info.width) * u64::from(info.height) < STREAM_FROM {
-        return Ok(None);
-    }
-    let (color, depth) = reader.output_color_type();
-    let layouts = match depth {
-        png::BitDepth::Sixteen => [ColorType::L16, ColorType::La16, ColorType::Rgb16, ColorType::Rgba16],
-        _ => [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8],
-    };
-    Ok(Some(Picture {
-        size: [info.width as usize, info.height as usize],
+fn png_picture<'a>(png: Png<'a>, stream: bool) -> Result<Picture<'a>> {
+    let [width, height] = png.size;
+    let picture = Picture {
+        size: png.size,
         file: None,
         premultiplied: false,
         content: Content::Color,
-        layout: layouts[color.samples() - 1],
-        icc_profile: info.icc_profile.as_deref().map(<[u8]>::to_vec),
-        pixels: Pixels::Png(bytes),
-    }))
+        layout: png.layout,
+        icc_profile: None,
+        pixels: Pixels::Png(png),
+    };
+    if stream && width * height >= STREAM_FROM {
+        return Ok(picture);
+    }
+    let (mut rows, mut image) = (png.rows()?, DynamicImage::new(width as u32, height as u32, png.layout));
+    let bytes: &mut [u8] = match &mut image {
+        DynamicImage::ImageLuma8(image) => image,
+        DynamicImage::ImageLumaA8(image) => image,
+        DynamicImage::ImageRgb8(image) => image,
+        DynamicImage::ImageRgba8(image) => image,
+        _ => return decode(png.bytes, ImageFormat::Png),
+    };
+    for row in bytes.chunks_exact_mut(width * usize::from(png.layout.bytes_per_pixel())) {
+        row.copy_from_slice(rows.next(row.len())?);
+    }
+    Ok(Picture { pixels: Pixels::Decoded(image), ..picture })
 }
 
 fn from_container(texture: &Texture<'_>) -> Result<Source<'static>> {

@@ -157,7 +157,7 @@ fn flipping_turns_every_level_and_is_recorded() {
             for (flip, white_row, orientation) in [(false, 0, upright), (true, 5, flipped)] {
                 let cooked = cook(&file, &format!("format={format} container={container} flip-y={flip}"));
                 let brightest =
-                    |index| (0..6 >> index).max_by_key(|&y| level(&cooked, index)[(0, y)][0]).unwrap();
+                    |index| (0..6_u32 >> index).max_by_key(|&y| level(&cooked, index)[(0, y)][0]).unwrap();
                 assert_eq!([brightest(0), brightest(1)], [white_row, white_row / 2]);
                 assert!(
                     String::from_utf8_lossy(&cooked.bytes)

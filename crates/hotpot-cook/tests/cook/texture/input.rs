@@ -169,3 +169,43 @@ fn a_header_over_the_limit_is_refused_and_one_at_it_cooks() {
     }
     assert_eq!(cook(&png(32_768, 1, |_, _| RED), "").desc.levels, 16);
 }
+
+#[test]
+fn png_rows_are_unfiltered_as_another_decoder_does_it() {
+    use png::Filter::{Adaptive, Avg, NoFilter, Paeth, Sub, Up};
+    let colors = [ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba];
+    let sizes = [(1, 1), (3, 40), (17, 16), (64, 33), (1500, 70)];
+    for (color, (width, height)) in colors.into_iter().flat_map(|color| sizes.map(|size| (color, size))) {
+        // Rows of noise, of near ties and of slopes, so that the adaptive filter mixes its choices.
+        let pitch = width * color.samples() as u32;
+        let sample = |x: u32, y: u32| {
+            [noise(x, y)[0], noise(x, y)[0] % 5, (x + y) as u8, (x * 7) as u8][y as usize / 3 % 4]
+        };
+        let data: Vec<u8> = (0..height).flat_map(|y| (0..pitch).map(move |x| sample(x, y))).collect();
+        for filter in [NoFilter, Sub, Up, Avg, Paeth, Adaptive] {
+            let mut file = Vec::new();
+            let mut encoder = png::Encoder::new(&mut file, width, height);
+            encoder.set_color(color);
+            encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+            encoder.set_filter(filter);
+            let mut writer = encoder.write_header().unwrap();
+            std::io::Write::write_all(&mut writer.stream_writer_with_size(97).unwrap(), &data).unwrap();
+            writer.finish().unwrap();
+            let expected = image::load_from_memory(&file).unwrap().into_rgba8();
+            assert!(
+                texture::read_rgba8(&file, texture::Usage::Data).unwrap() == expected,
+                "{color:?} {width}×{height} {filter:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn damage_anywhere_in_a_png_is_refused() {
+    let good = png(9, 20, noise);
+    for at in 0..good.len() - 12 {
+        let mut bytes = good.clone();
+        bytes[at] ^= 0x10;
+        assert!(texture::read_rgba8(&bytes, texture::Usage::Data).is_err(), "byte {at}");
+    }
+}

@@ -103,7 +103,7 @@ fn a_volume_halves_its_depth_with_each_level() {
         let text = format!("shape=3d usage=data container={container}");
         let cooked = try_cook(&slices, &text).unwrap();
         let reds =
-            |level| (0..8 >> level).map(|slice| face(&cooked, level, slice)[(0, 0)][0]).collect::<Vec<_>>();
+            |level| (0..8_u32 >> level).map(|slice| face(&cooked, level, slice)[(0, 0)][0]).collect::<Vec<_>>();
         assert_eq!([reds(1), reds(2), reds(3)], [vec![10, 50, 90, 130], vec![30, 110], vec![70]]);
         assert_eq!(cook(&strip, &text).bytes, cooked.bytes);
     }

@@ -214,6 +214,13 @@ fn stored_format(recipe: &Recipe, shape: Shape, format: PixelFormat, needs: Need
             "a 3d texture cannot be {format} here: use an uncompressed format such as rgba8, or shape = array"
         );
     }
+    let is_array = matches!(shape, Shape::Array | Shape::CubeArray);
+    if is_array
+        && recipe.container == Container::Dds
+        && recipe.container.stored(format).is_some_and(|stored| stored.info().dxgi[0] == 0)
+    {
+        bail!("a dds file cannot hold an array of {format}: use rgba8, or ktx, ktx2 or pvr");
+    }
     let format = match format {
         _ if format.is_pvrtc() && needs.opaque => format.opaque(),
         _ if format.is_astc() && needs.usage == Usage::Hdr && !recipe.target.astc_hdr => {

@@ -89,6 +89,7 @@ fn what_a_container_cannot_hold_is_refused_with_one_that_can() {
         ("format=bc7 container=dds-legacy", "use dds,"),
         ("format=etc2 container=dds", "ktx2"),
         ("container=dds zstd=3", "ktx2"),
+        ("container=dds format=rgb8 shape=array", "rgba8"),
         ("container=dds-legacy shape=array", "ktx"),
     ] {
         let message = try_cook(&[row(&[RED])], text).unwrap_err().message;

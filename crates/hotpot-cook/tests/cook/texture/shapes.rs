@@ -75,7 +75,7 @@ fn cube_mips_reach_across_edges() {
 
 #[test]
 fn arrays_and_cube_arrays_keep_their_layers_apart() {
-    for container in ["dds", "ktx", "ktx2", "ktx2 zstd=true", "pvr"] {
+    for container in ["dds format=rgba8", "ktx", "ktx2", "ktx2 zstd=true", "pvr"] {
         for (text, count, shape, layers) in [("array", 3, Shape::Array, 3), ("cube", 12, Shape::CubeArray, 2)]
         {
             let files: Vec<_> =
@@ -102,8 +102,9 @@ fn a_volume_halves_its_depth_with_each_level() {
     for container in ["dds", "dds-legacy", "ktx", "ktx2", "pvr"] {
         let text = format!("shape=3d usage=data container={container}");
         let cooked = try_cook(&slices, &text).unwrap();
-        let reds =
-            |level| (0..8_u32 >> level).map(|slice| face(&cooked, level, slice)[(0, 0)][0]).collect::<Vec<_>>();
+        let reds = |level| {
+            (0..8_u32 >> level).map(|slice| face(&cooked, level, slice)[(0, 0)][0]).collect::<Vec<_>>()
+        };
         assert_eq!([reds(1), reds(2), reds(3)], [vec![10, 50, 90, 130], vec![30, 110], vec![70]]);
         assert_eq!(cook(&strip, &text).bytes, cooked.bytes);
     }

@@ -5,6 +5,8 @@
 
 #[cfg(feature = "bc")]
 mod bc;
+#[cfg(feature = "bptc")]
+mod bptc;
 mod chart;
 mod corpus;
 mod race;
@@ -20,6 +22,8 @@ fn rows() -> Vec<Row> {
     let families: &[fn() -> Vec<Row>] = &[
         #[cfg(feature = "bc")]
         bc::rows,
+        #[cfg(feature = "bptc")]
+        bptc::rows,
     ];
     families.iter().flat_map(|rows| rows()).collect()
 }

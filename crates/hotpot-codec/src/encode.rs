@@ -4,7 +4,7 @@ use hotpot_runtime::Family;
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, Options, Texels, bc, bc7, etc, pvrtc};
+use crate::{Error, Options, Texels, bc, bc6h, bc7, etc, pvrtc};
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
@@ -45,6 +45,7 @@ pub fn encode(
         (Bc1 | Bc1a | Bc2 | Bc3 | Bc4 | Bc5, Texels::Bytes(surface)) => {
             bc::encode(format, surface, options, out)
         }
+        (Bc6h, Texels::Floats(surface)) => bc6h::encode(surface, options, out),
         (Bc7, Texels::Bytes(surface)) => bc7::encode(surface, options, out),
         (Etc1 | Etc2 | Etc2A1 | Etc2Rgba | EacR11 | EacRg11, Texels::Bytes(surface)) => {
             etc::encode(format, surface, options, out)

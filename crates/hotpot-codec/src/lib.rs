@@ -5,6 +5,7 @@
 mod astc;
 pub mod basis;
 mod bc;
+mod bc6h;
 mod bc7;
 mod bptc;
 mod decode;

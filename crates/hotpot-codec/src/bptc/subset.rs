@@ -143,6 +143,26 @@ impl<'a, S: Simd, const C: usize> Subset<'a, S, C> {
         }
     }
 
+    /// Runs the line so that the anchor is in its first half, and keeps it there: for formats in which
+    /// the endpoints cannot be swapped afterwards.
+    #[inline(always)]
+    pub fn lead_with_anchor(&mut self) {
+        let simd = self.count.token();
+        let (mut place, half) = (splat(simd, 0.0), splat(simd, (self.top() - 1.0) / 2.0));
+        for texel in 0..16 {
+            let is_anchor = self.anchor.simd_eq(texel as u32);
+            place = is_anchor.select(self.places[texel], place);
+            self.ceilings[texel] = is_anchor.select(half, self.ceilings[texel]);
+        }
+        let [least, most] = self.extent;
+        let reverse = (place + place).simd_gt(least + most);
+        self.extent = [reverse.select(-most, least), reverse.select(-least, most)];
+        let sign = reverse.select(splat(simd, -1.0), splat(simd, 1.0));
+        for place in &mut self.places {
+            *place *= sign;
+        }
+    }
+
     #[inline(always)]
     fn top(&self) -> f32 {
         ((1 << self.index_bits) - 1) as f32

@@ -16,6 +16,12 @@ impl<S: Simd> Bits<S> {
         Self { words: [S::u32s::splat(simd, 0); 4], used: 0 }
     }
 
+    /// Appends `count` zeros.
+    #[inline(always)]
+    pub fn skip(&mut self, count: u32) {
+        self.used += count;
+    }
+
     /// Appends `value`, which fits in `count` bits: 32 at most.
     #[inline(always)]
     pub fn put(&mut self, value: S::u32s, count: u32) {

@@ -12,7 +12,7 @@ pub const MAX_LANES: usize = 16;
 const CACHE_LINE: usize = 64;
 
 /// The four rows of a batch's blocks, laid side by side.
-type Staged = [[[u8; 4]; 4 * MAX_LANES]; 4];
+pub type Staged<T> = [[[T; 4]; 4 * MAX_LANES]; 4];
 
 /// An image as blocks, numbered in raster order. Those that hang over its edge repeat the last row
 /// and column.
@@ -53,19 +53,43 @@ impl<'a, T: Copy> Grid<'a, T> {
     }
 }
 
+impl<T: Copy + Default> Grid<'_, T> {
+    /// The four rows of `count` 4×4 blocks from number `first` on, and the texels from one row to the
+    /// next. They are copied to `spare` unless they lie side by side in the image.
+    #[inline(always)]
+    pub fn rows<'s>(
+        &'s self,
+        first: usize,
+        count: usize,
+        spare: &'s mut Option<Staged<T>>,
+    ) -> (&'s [[T; 4]], usize) {
+        let Surface { texels, width, height } = self.surface;
+        let (left, top) = (first % self.across * 4, first / self.across * 4);
+        if left + 4 * count <= width && top + 4 <= height {
+            (&texels[top * width + left..], width)
+        } else {
+            (spare.insert(self.stage(first..first + count)).as_flattened(), 4 * MAX_LANES)
+        }
+    }
+
+    #[inline(never)]
+    fn stage(&self, blocks: impl Iterator<Item = usize>) -> Staged<T> {
+        // With a constant size, a row of a block is one move.
+        let grid = Self { block_width: 4, block_height: 4, ..*self };
+        let mut staged = [[[T::default(); 4]; 4 * MAX_LANES]; 4];
+        for (lane, block) in blocks.enumerate() {
+            grid.copy_block(block, &mut staged.as_flattened_mut()[4 * lane..], 4 * MAX_LANES);
+        }
+        staged
+    }
+}
+
 impl Grid<'_> {
     /// The 4×4 blocks from number `first` on, one to a lane.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, first: usize) -> [S::u32s; 16] {
-        let Surface { texels, width, height } = self.surface;
-        let (left, top) = (first % self.across * 4, first / self.across * 4);
-        let staged;
-        let (rows, stride) = if left + 4 * S::u32s::LEN <= width && top + 4 <= height {
-            (&texels[top * width + left..], width)
-        } else {
-            staged = self.stage(first..first + S::u32s::LEN);
-            (staged.as_flattened(), 4 * MAX_LANES)
-        };
+        let mut spare = None;
+        let (rows, stride) = self.rows(first, S::u32s::LEN, &mut spare);
         transpose(simd, rows, stride)
     }
 
@@ -108,17 +132,6 @@ impl Grid<'_> {
             }
             first += run.len();
         }
-    }
-
-    #[inline(never)]
-    fn stage(&self, blocks: impl Iterator<Item = usize>) -> Staged {
-        // With a constant size, a row of a block is one move.
-        let grid = Self { block_width: 4, block_height: 4, ..*self };
-        let mut staged = [[[0; 4]; 4 * MAX_LANES]; 4];
-        for (lane, block) in blocks.enumerate() {
-            grid.copy_block(block, &mut staged.as_flattened_mut()[4 * lane..], 4 * MAX_LANES);
-        }
-        staged
     }
 }
 

@@ -37,6 +37,12 @@ impl<S: Simd> Shortlist<S> {
         self.insert(estimate.abs().to_bits() & !LABEL | ((mode as u32) << VARIANT_BITS | variant));
     }
 
+    /// The estimate and the variant of the candidate of this rank.
+    #[inline(always)]
+    pub fn get(&self, rank: usize) -> (S::f32s, S::u32s) {
+        (S::f32s::from_bits(self.candidates[rank]), self.candidates[rank] & ((1 << VARIANT_BITS) - 1))
+    }
+
     /// Offers all that `other` holds.
     #[inline(always)]
     pub fn merge(&mut self, other: &Self) {
@@ -227,10 +233,20 @@ pub struct Tile(pub [u32; 16]);
 /// The words of the tiles with these numbers, one tile to a lane. Spare lanes repeat the last.
 #[inline(always)]
 pub fn gather_tiles<S: Simd>(simd: S, tiles: &[Tile], numbers: &[u32]) -> [S::u32s; 16] {
+    gather_words(
+        simd,
+        #[inline(always)]
+        |lane| &tiles[numbers[lane.min(numbers.len() - 1)] as usize].0,
+    )
+}
+
+/// Sixteen words for each lane, from wherever `source` finds that lane's.
+#[inline(always)]
+pub fn gather_words<'a, S: Simd>(simd: S, source: impl Fn(usize) -> &'a [u32; 16]) -> [S::u32s; 16] {
     let lanes = S::u32s::LEN;
     let mut words = [S::u32s::splat(simd, 0); 16];
     for lane in 0..lanes {
-        let tile = &tiles[numbers[lane.min(numbers.len() - 1)] as usize].0;
+        let tile = source(lane);
         for part in 0..16 / lanes {
             words[lane * (16 / lanes) + part] = S::u32s::from_slice(simd, &tile[part * lanes..][..lanes]);
         }

@@ -27,6 +27,12 @@ const ROWS: &[Row] = &[
     Row { format: Bc3, decoder: outside::decode_bc3, disagreement: 2, errors: [2.0, 3.5, 5.0, 60.0] },
     Row { format: Bc4, decoder: outside::decode_bc4, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
     Row { format: Bc5, decoder: outside::decode_bc5, disagreement: 1, errors: [0.0, 1.0, 1.5, 13.0] },
+    Row {
+        format: Bc6h,
+        decoder: crate::bc6h::decode_to_bgra,
+        disagreement: 1,
+        errors: [1.0, 9.0, 12.0, 90.0],
+    },
     Row { format: Bc7, decoder: outside::decode_bc7, disagreement: 0, errors: [0.0, 1.5, 4.0, 55.0] },
     Row { format: Etc1, decoder: outside::decode_etc1, disagreement: 0, errors: [5.0, 120.0, 7.0, 75.0] },
     Row { format: Etc2, decoder: outside::decode_etc2_rgb, disagreement: 0, errors: [3.0, 20.0, 6.0, 70.0] },

@@ -5,6 +5,7 @@ mod astc;
 #[cfg(feature = "basis")]
 mod basis;
 mod bc;
+mod bc6h;
 mod bc7;
 mod etc;
 mod every_format;

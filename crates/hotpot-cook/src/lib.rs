@@ -5,6 +5,7 @@
 
 mod error;
 mod keywords;
+pub mod mesh;
 pub mod texture;
 
 pub use error::{Error, Result};

@@ -1,0 +1,137 @@
+//! From welded geometry to draw calls.
+
+use hotpot_runtime::mesh::{AlphaMode, Meshlet, NONE, Property, Semantic, Topology};
+use rayon::prelude::*;
+
+use super::Recipe;
+use super::geometry::{self, Lod};
+use super::scene::{GRAIN, Key, Scene, Vertices, gather};
+use super::space::reverse_triangles;
+
+/// One draw call, still to be encoded.
+pub struct Part {
+    pub mesh: u32,
+    pub material: u32,
+    pub topology: Topology,
+    /// The geometry whose vertices it uses.
+    pub geometry: usize,
+    /// Which of them, in order.
+    pub vertices: Vec<u32>,
+    /// Indices into `vertices`.
+    pub indices: Vec<u32>,
+    pub lods: Vec<Lod>,
+    pub meshlets: (Vec<Meshlet>, Vec<u32>, Vec<u8>),
+}
+
+/// Takes the indices out of the scene and makes parts of them, in the order of their meshes. Meshes
+/// that are left with none are removed.
+pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
+    let mut lists = Vec::new();
+    for (index, geometry) in scene.geometries.iter_mut().enumerate() {
+        let gathered = match geometry.groups[..] {
+            [only] if only.mesh != NONE => [((only.mesh, only.material), std::mem::take(&mut geometry.indices))].into(),
+            _ => geometry::gather_groups(geometry),
+        };
+        geometry.indices = Vec::new();
+        lists.extend(gathered.into_iter().map(|((mesh, material), indices)| (mesh, index, material, indices)));
+    }
+    lists.sort_by_key(|(mesh, ..)| *mesh);
+
+    let mut parts: Vec<Part> = (lists.into_par_iter().with_max_len(1))
+        .flat_map(|(mesh, index, material, mut indices)| {
+            let (topology, vertices) = (scene.geometries[index].topology, &scene.geometries[index].vertices);
+            let positions = &vertices.positions;
+            let is_opaque = scene.materials.get(material as usize).is_none_or(|material| material.factors.alpha_mode != AlphaMode::Blend);
+            if topology == Topology::Triangles {
+                drop_degenerate(&mut indices, vertices);
+            }
+            let lists = geometry::split(indices, topology.corners(), positions, recipe.max_vertices as usize);
+            lists.into_par_iter().filter(|indices| !indices.is_empty()).map(move |mut indices| {
+                let vertices = match topology {
+                    Topology::Triangles => geometry::reorder(&mut indices, positions, is_opaque),
+                    _ => geometry::renumber(&mut indices),
+                };
+                let (lods, meshlets) = Default::default();
+                Part { mesh, material, topology, geometry: index, vertices, indices, lods, meshlets }
+            })
+        })
+        .collect();
+
+    parts.par_chunk_by_mut(|a, b| a.mesh == b.mesh).for_each(|parts| {
+        let has_seams = parts.len() > 1;
+        let triangles = parts.par_iter_mut().filter(|part| part.topology == Topology::Triangles);
+        triangles.for_each(|part| part.finish(&scene.geometries[part.geometry].vertices, recipe, has_seams));
+    });
+    if recipe.lods > 0 && parts.iter().all(|part| part.lods.is_empty()) {
+        scene.warn("there are no levels of detail, as nothing can be simplified");
+    }
+    remove_empty_meshes(scene, &mut parts);
+    parts
+}
+
+impl Part {
+    /// Adds levels of detail and meshlets to triangles, and gives them their final winding.
+    fn finish(&mut self, pool: &Vertices, recipe: &Recipe, has_seams: bool) {
+        if recipe.lods > 0 || recipe.meshlets {
+            let positions = gather(&pool.positions, &self.vertices);
+            (self.lods, self.meshlets) = rayon::join(
+                || geometry::simplify(&self.indices, &positions, recipe.lods, has_seams),
+                || if recipe.meshlets { geometry::meshlets(&self.indices, &positions) } else { Default::default() },
+            );
+        }
+        if recipe.space.is_inverted() {
+            reverse_triangles(&mut self.indices);
+            reverse_triangles(&mut self.meshlets.2);
+            self.lods.iter_mut().for_each(|lod| reverse_triangles(&mut lod.indices));
+        }
+    }
+}
+
+/// Drops triangles with two corners in one place. Slivers along a line stay: they close T-junctions.
+fn drop_degenerate(indices: &mut Vec<u32>, vertices: &Vertices) {
+    // Skins and morphs can pull apart vertices that start in one place.
+    let deforms = vertices.has(Semantic::Joints) || vertices.streams.iter().any(|stream| matches!(stream.key, Key::Morph(..)));
+    let coincide = |a: u32, b: u32| a == b || !deforms && vertices.positions[a as usize] == vertices.positions[b as usize];
+    let is_degenerate = |&[a, b, c]: &[u32; 3]| coincide(a, b) || coincide(b, c) || coincide(c, a);
+    let blocks = indices.as_chunks_mut().0.par_chunks_mut(GRAIN);
+    let kept: Vec<usize> = blocks
+        .map(|block| {
+            let first = block.iter().position(is_degenerate).unwrap_or(block.len());
+            (first..block.len()).fold(first, |kept, index| {
+                block[kept] = block[index];
+                kept + usize::from(!is_degenerate(&block[kept]))
+            })
+        })
+        .collect();
+    let mut length = 0;
+    for (block, kept) in kept.into_iter().enumerate() {
+        let start = 3 * GRAIN * block;
+        if start != length {
+            indices.copy_within(start..start + 3 * kept, length);
+        }
+        length += 3 * kept;
+    }
+    indices.truncate(length);
+}
+
+fn remove_empty_meshes(scene: &mut Scene, parts: &mut [Part]) {
+    let mut old_meshes = std::mem::take(&mut scene.meshes);
+    let mut new_index = vec![NONE; old_meshes.len()];
+    for parts in parts.chunk_by_mut(|a, b| a.mesh == b.mesh) {
+        let old = parts[0].mesh as usize;
+        new_index[old] = scene.meshes.len() as u32;
+        scene.meshes.push(std::mem::take(&mut old_meshes[old]));
+        parts.iter_mut().for_each(|part| part.mesh = new_index[old]);
+    }
+    for node in &mut scene.nodes {
+        node.mesh = new_index.get(node.mesh as usize).copied().unwrap_or(NONE);
+        if node.mesh == NONE {
+            node.skin = NONE;
+        }
+    }
+    for clip in &mut scene.clips {
+        let has_mesh = |node: u32| scene.nodes[node as usize].mesh != NONE;
+        clip.channels.retain(|channel| channel.property != Property::Weights || has_mesh(channel.node));
+    }
+    scene.clips.retain(|clip| !clip.channels.is_empty());
+}

@@ -1,0 +1,373 @@
+//! What every reader makes and every writer takes.
+
+use hotpot_runtime::mesh::{
+    Factors, Interpolation, Matrix, NONE, Property, Semantic, TextureUse, Topology, Transform,
+};
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use super::{Space, UvOrigin};
+
+/// Fewer items than this are not worth handing to another thread.
+pub const GRAIN: usize = 4096;
+/// The most vertices or indices in a model. More could not fit a 4 GiB file.
+pub const MAX_ELEMENTS: usize = 1 << 29;
+
+/// Properties of a glTF object that mean nothing to hotpot, and that a `.glb` carries over.
+pub type Passthrough = Map<String, Value>;
+
+/// A whole model. An index of [`NONE`] names nothing.
+pub struct Scene {
+    /// The conventions of the source's format.
+    pub space: Space,
+    pub geometries: Vec<Geometry>,
+    pub meshes: Vec<Mesh>,
+    /// Parents come before their children.
+    pub nodes: Vec<Node>,
+    pub materials: Vec<Material>,
+    pub images: Vec<Image>,
+    pub skins: Vec<Skin>,
+    pub clips: Vec<Clip>,
+    pub passthrough: Passthrough,
+    /// The other files that were read.
+    pub companions: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Points, lines or triangles over one pool of vertices.
+pub struct Geometry {
+    pub topology: Topology,
+    pub vertices: Vertices,
+    /// For each corner, its position.
+    pub indices: Vec<u32>,
+    /// Runs of `indices`, in order and covering them all.
+    pub groups: Vec<Group>,
+    pub smoothing: Smoothing,
+}
+
+/// Corners that go to one mesh, with one material.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Group {
+    pub mesh: u32,
+    pub material: u32,
+    /// The corner after its last.
+    pub end: usize,
+}
+
+/// How to make the normals that the source lacks.
+#[derive(Clone)]
+pub struct Smoothing {
+    /// Outside smoothing groups, edges sharper than this many degrees are hard.
+    pub angle: f32,
+    /// The triangle at which each smoothing group takes over, and its number; 0 is flat.
+    pub groups: Vec<(usize, u32)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Vertices {
+    pub positions: Vec<[f32; 3]>,
+    pub streams: Vec<Stream>,
+}
+
+/// What a [`Stream`] holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Plain(Semantic),
+    /// What a morph target adds to positions, normals or tangents.
+    Morph(u32, Semantic),
+}
+
+/// One attribute of all vertices.
+#[derive(Clone)]
+pub struct Stream {
+    pub key: Key,
+    /// [`Key::width`] numbers a value.
+    pub values: Vec<f32>,
+    /// For each corner, its value. Without these, values go with positions, as all do after welding.
+    pub corners: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub name: String,
+    /// The name and default weight of each morph target.
+    pub morphs: Vec<(String, f32)>,
+    pub passthrough: Passthrough,
+}
+
+#[derive(Clone)]
+pub struct Node {
+    pub name: String,
+    pub parent: u32,
+    pub mesh: u32,
+    pub skin: u32,
+    pub local: Transform,
+    /// Morph weights, where they differ from the mesh's.
+    pub weights: Option<Vec<f32>>,
+    pub passthrough: Passthrough,
+}
+
+#[derive(Clone, Default)]
+pub struct Material {
+    pub name: String,
+    pub factors: Factors,
+    pub textures: Vec<TextureUse>,
+    /// Textures within `passthrough`, by JSON pointer. Their slots only tell what kind of image they are.
+    pub extension_textures: Vec<(String, TextureUse)>,
+    pub passthrough: Passthrough,
+}
+
+pub struct Image {
+    /// Its path from the model's folder, or only a name if it has `bytes`.
+    pub path: String,
+    pub bytes: Option<Vec<u8>>,
+}
+
+pub struct Skin {
+    pub name: String,
+    pub joints: Vec<u32>,
+    pub inverse_binds: Vec<Matrix>,
+}
+
+pub struct Clip {
+    pub name: String,
+    pub channels: Vec<Channel>,
+}
+
+pub struct Channel {
+    pub node: u32,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    pub times: Vec<f32>,
+    pub values: Vec<f32>,
+}
+
+impl Default for Scene {
+    /// Nothing, in the conventions of every format but glTF.
+    fn default() -> Self {
+        Self {
+            space: Space { uv_origin: UvOrigin::BottomLeft, ..Space::GLTF },
+            geometries: Vec::new(),
+            meshes: Vec::new(),
+            nodes: Vec::new(),
+            materials: Vec::new(),
+            images: Vec::new(),
+            skins: Vec::new(),
+            clips: Vec::new(),
+            passthrough: Map::new(),
+            companions: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+impl Scene {
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.warnings.push(message.into());
+    }
+
+    /// Adds a mesh with a node of its own at the origin.
+    pub fn add_object(&mut self, name: &str) -> u32 {
+        let mesh = self.meshes.len() as u32;
+        self.meshes.push(Mesh { name: name.to_owned(), ..Mesh::default() });
+        self.nodes.push(Node { name: name.to_owned(), mesh, ..Node::default() });
+        mesh
+    }
+
+    /// Adds an image that is in another file. Images with the same path are merged later.
+    pub fn add_image_file(&mut self, path: String) -> u32 {
+        self.images.push(Image { path, bytes: None });
+        self.images.len() as u32 - 1
+    }
+
+    /// Keeps only the nodes in `order`, which has every parent, joint and animated node of those it keeps.
+    pub fn reorder_nodes(&mut self, order: &[u32]) {
+        let mut new_index = vec![NONE; self.nodes.len()];
+        for (new, &old) in order.iter().enumerate() {
+            new_index[old as usize] = new as u32;
+        }
+        self.nodes = order.iter().map(|&old| std::mem::take(&mut self.nodes[old as usize])).collect();
+        let parents = self.nodes.iter_mut().map(|node| &mut node.parent);
+        let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
+        let animated = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).map(|channel| &mut channel.node);
+        for node in parents.chain(joints).chain(animated).filter(|node| **node != NONE) {
+            *node = new_index[*node as usize];
+        }
+    }
+
+    /// Each node's transform to the model's space, at rest.
+    pub fn world_matrices(&self) -> Vec<Matrix> {
+        let mut worlds: Vec<Matrix> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let local = node.local.matrix();
+            worlds.push(worlds.get(node.parent as usize).map_or(local, |&parent| parent * local));
+        }
+        worlds
+    }
+
+    /// For each node, whether a clip moves it or a skin follows it.
+    pub fn moving_nodes(&self) -> Vec<bool> {
+        let mut moving = vec![false; self.nodes.len()];
+        let animated = self.clips.iter().flat_map(|clip| &clip.channels).map(|channel| &channel.node);
+        for &node in animated.chain(self.skins.iter().flat_map(|skin| &skin.joints)) {
+            moving[node as usize] = true;
+        }
+        moving
+    }
+
+    /// The morph weights of a node at rest.
+    pub fn rest_weights(&self, node: &Node) -> Vec<f32> {
+        let morphs = self.meshes.get(node.mesh as usize).map_or(&[][..], |mesh| &mesh.morphs);
+        match &node.weights {
+            Some(weights) if weights.len() == morphs.len() => weights.clone(),
+            _ => morphs.iter().map(|(_, weight)| *weight).collect(),
+        }
+    }
+}
+
+impl Default for Node {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            parent: NONE,
+            mesh: NONE,
+            skin: NONE,
+            local: Transform::IDENTITY,
+            weights: None,
+            passthrough: Map::new(),
+        }
+    }
+}
+
+impl Material {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn all_textures(&self) -> impl Iterator<Item = &TextureUse> + Clone {
+        self.textures.iter().chain(self.extension_textures.iter().map(|(_, texture)| texture))
+    }
+
+    /// Lets `keep` change each texture, and drops those that it refuses.
+    pub fn retain_textures(&mut self, mut keep: impl FnMut(&mut TextureUse) -> bool) {
+        self.textures.retain_mut(&mut keep);
+        self.extension_textures.retain_mut(|(_, texture)| keep(texture));
+    }
+}
+
+impl Geometry {
+    /// Geometry whose groups are still to be ended.
+    pub fn new(topology: Topology, vertices: Vertices, indices: Vec<u32>) -> Self {
+        Self { topology, vertices, indices, groups: Vec::new(), smoothing: Smoothing { angle: 60.0, groups: Vec::new() } }
+    }
+
+    /// Gives the corners from the last group up to `end` to a mesh and material.
+    pub fn end_group(&mut self, mesh: u32, material: u32, end: usize) {
+        match self.groups.last_mut() {
+            Some(last) if (last.mesh, last.material) == (mesh, material) => last.end = end,
+            last if last.as_ref().map_or(0, |last| last.end) == end => {}
+            _ => self.groups.push(Group { mesh, material, end }),
+        }
+    }
+
+    /// Gives all corners that have no group to a mesh and material.
+    pub fn with_group(mut self, mesh: u32, material: u32) -> Self {
+        self.end_group(mesh, material, self.indices.len());
+        self
+    }
+
+    /// Each group with its share of the indices.
+    pub fn grouped(&self) -> impl Iterator<Item = (Group, &[u32])> {
+        let mut start = 0;
+        self.groups.iter().map(move |&group| (group, &self.indices[std::mem::replace(&mut start, group.end)..group.end]))
+    }
+}
+
+impl Vertices {
+    pub fn stream(&self, key: Key) -> Option<&Stream> {
+        self.streams.iter().find(|stream| stream.key == key)
+    }
+
+    pub fn normals(&self) -> Option<&Stream> {
+        self.stream(Key::Plain(Semantic::Normal))
+    }
+
+    pub fn has(&self, semantic: Semantic) -> bool {
+        self.stream(Key::Plain(semantic)).is_some()
+    }
+
+    /// Adds an attribute with a value for each position.
+    pub fn add(&mut self, semantic: Semantic, values: Vec<f32>) {
+        self.streams.push(Stream { key: Key::Plain(semantic), values, corners: None });
+    }
+
+    pub fn remove(&mut self, semantic: Semantic) -> Option<Stream> {
+        let index = self.streams.iter().position(|stream| stream.key == Key::Plain(semantic))?;
+        Some(self.streams.remove(index))
+    }
+
+    /// The vertices that `picks` names, in that order. Streams must go with positions.
+    pub fn gather(&self, picks: &[u32]) -> Self {
+        let pick = |stream: &Stream| stream.gather(picks.len(), |vertex| picks[vertex]);
+        Self { positions: gather(&self.positions, picks), streams: self.streams.iter().map(pick).collect() }
+    }
+}
+
+/// The items that `picks` names, in that order.
+pub fn gather<T: Copy + Send + Sync>(items: &[T], picks: &[u32]) -> Vec<T> {
+    picks.par_iter().with_min_len(GRAIN).map(|&pick| items[pick as usize]).collect()
+}
+
+impl Key {
+    pub fn semantic(self) -> Semantic {
+        let (Self::Plain(semantic) | Self::Morph(_, semantic)) = self;
+        semantic
+    }
+
+    pub fn width(self) -> usize {
+        match self {
+            Self::Plain(semantic) => semantic.components(),
+            Self::Morph(..) => 3,
+        }
+    }
+}
+
+impl Stream {
+    #[inline]
+    pub fn value(&self, index: u32) -> &[f32] {
+        let width = self.key.width();
+        &self.values[index as usize * width..][..width]
+    }
+
+    /// The values as arrays of the stream's width.
+    pub fn rows<const N: usize>(&self) -> &[[f32; N]] {
+        self.values.as_chunks().0
+    }
+
+    pub fn rows_mut<const N: usize>(&mut self) -> &mut [[f32; N]] {
+        self.values.as_chunks_mut().0
+    }
+
+    /// A stream of `count` values, each from where `pick` says.
+    pub fn gather(&self, count: usize, pick: impl Fn(usize) -> u32 + Sync) -> Self {
+        fn rows<const N: usize>(stream: &Stream, count: usize, pick: impl Fn(usize) -> u32 + Sync) -> Vec<f32> {
+            let (rows, picks) = (stream.rows::<N>(), (0..count).into_par_iter().with_min_len(GRAIN));
+            picks.map(|index| rows[pick(index) as usize]).collect::<Vec<_>>().into_flattened()
+        }
+        let values = match self.key.width() {
+            2 => rows::<2>(self, count, pick),
+            3 => rows::<3>(self, count, pick),
+            _ => rows::<4>(self, count, pick),
+        };
+        Self { key: self.key, values, corners: None }
+    }
+}
+
+impl Channel {
+    /// Nudges keys that share a time, as at a jump, so that times rise strictly.
+    pub fn separate_keys(&mut self) {
+        for key in 1..self.times.len() {
+            self.times[key] = self.times[key].max(self.times[key - 1].next_up());
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The meshes that a platform can load.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ColorOrder, Container, Convention, Indices, Vertices};
+use crate::keywords::keywords;
+
+static TARGETS: LazyLock<BTreeMap<String, Target>> =
+    LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the presets are tested"));
+
+keywords! {
+    /// A kind of image that a `.glb` can refer to.
+    pub enum GlbImage {
+        /// PNG.
+        Png,
+        /// JPEG.
+        Jpeg,
+        /// KTX 2 that holds ETC1S or UASTC, by `KHR_texture_basisu`.
+        Ktx2,
+    }
+}
+
+impl GlbImage {
+    /// The kind that a path's extension names.
+    pub fn of_path(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "png" => Some(Self::Png),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            "ktx2" => Some(Self::Ktx2),
+            _ => None,
+        }
+    }
+}
+
+/// The meshes that a platform loads. The first value of each list is its default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Target {
+    /// The preset's name, for messages; empty when there are no limits.
+    pub name: String,
+    /// The kinds of file.
+    pub containers: Vec<Container>,
+    /// The widths of indices.
+    pub indices: Vec<Indices>,
+    /// The kinds of vertices.
+    pub vertices: Vec<Vertices>,
+    /// The orders of vertex colours.
+    pub color_orders: Vec<ColorOrder>,
+    /// The default convention of `.hmesh` files.
+    pub convention: Convention,
+    /// Whether a `.glb` may use `EXT_meshopt_compression`.
+    pub meshopt: bool,
+    /// The images that a `.glb` may refer to, best first.
+    pub glb_images: Vec<GlbImage>,
+}
+
+impl Default for Target {
+    /// No limits, beyond what every glTF loader asks of images.
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            containers: vec![Container::Hmesh, Container::Glb],
+            indices: vec![Indices::Auto, Indices::U16, Indices::U32],
+            vertices: vec![Vertices::Compact, Vertices::Float, Vertices::Fixed],
+            color_orders: vec![ColorOrder::Rgba, ColorOrder::Bgra],
+            convention: Convention::Gl,
+            meshopt: true,
+            glb_images: vec![GlbImage::Png, GlbImage::Jpeg],
+        }
+    }
+}
+
+impl Target {
+    /// The preset of that name.
+    pub fn preset(name: &str) -> Option<Self> {
+        TARGETS.get(name).map(|target| Self { name: name.to_owned(), ..target.clone() })
+    }
+}

@@ -1,0 +1,13 @@
+//! Writers, and the encoding of vertices and indices that they share.
+
+mod buffer;
+mod encode;
+mod glb;
+mod hmesh;
+mod layout;
+mod obj;
+
+pub use glb::glb;
+pub use hmesh::hmesh;
+pub use layout::Encoded;
+pub use obj::obj;

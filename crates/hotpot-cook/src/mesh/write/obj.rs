@@ -1,0 +1,107 @@
+//! Writing a cooked model as OBJ text, to look at it in other programs.
+
+use std::fmt::Write;
+
+use hotpot_runtime::mesh::{Deformer, Model, Part, Semantic, Topology};
+
+use super::hmesh::visit_at_rest;
+use crate::Result;
+use crate::error::bail;
+use crate::mesh::scene::MAX_ELEMENTS;
+
+/// The text, and what it leaves out.
+pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
+    let mut size = 0;
+    for part in model.nodes().iter().flat_map(|node| model.parts_of(node)) {
+        size += 1 + u64::from(part.index_count) + u64::from(part.vertex_count);
+        if size > MAX_ELEMENTS as u64 / 8 {
+            bail!("with its instances written out, the model is too large for OBJ: decode it to .glb");
+        }
+    }
+    let mut writer = Writer { model, level, text: String::new(), written: [0; 3] };
+    let (mut objects, mut last_node) = (0, std::ptr::null());
+    visit_at_rest(model, |node, part, deformer, _| {
+        if !std::ptr::eq(std::mem::replace(&mut last_node, node), node) {
+            objects += 1;
+            writer.statement("o", model.text(node.name), format_args!("object{objects}"));
+        }
+        if !model.materials().is_empty() {
+            let name = model.materials().get(part.material as usize).map_or("default", |material| model.text(material.name));
+            writer.statement("usemtl", name, format_args!("material{}", { part.material }));
+        }
+        writer.part(part, deformer).expect("a string takes any text");
+    });
+
+    let has = |semantic| model.parts().iter().any(|part| model.attribute(part, semantic).is_some());
+    let left_out = [
+        ("materials but for their names", !model.materials().is_empty()),
+        ("tangents", has(Semantic::Tangent)),
+        ("further UVs and colours", has(Semantic::Uv1) || has(Semantic::Color1)),
+        ("skins", !model.skins().is_empty()),
+        ("morph targets", model.parts().iter().any(|part| part.morphs.count > 0)),
+        ("animations", !model.clips().is_empty()),
+        ("other levels of detail", model.parts().iter().any(|part| part.lods.count > 0)),
+        ("meshlets", model.parts().iter().any(|part| part.meshlets.count > 0)),
+    ];
+    let left_out: Vec<_> = left_out.iter().filter(|(_, is_there)| *is_there).map(|(name, _)| *name).collect();
+    let warning = (!left_out.is_empty()).then(|| format!("the OBJ leaves out {}", left_out.join(", ")));
+    Ok((writer.text, Vec::from_iter(warning)))
+}
+
+struct Writer<'a> {
+    model: Model<'a>,
+    level: usize,
+    text: String,
+    /// How many positions, UVs and normals there are so far.
+    written: [u32; 3],
+}
+
+impl Writer<'_> {
+    fn statement(&mut self, keyword: &str, name: &str, unnamed: std::fmt::Arguments) {
+        // These would end the line, continue it or start a comment.
+        let name = name.trim().replace(|c: char| c.is_control() || matches!(c, '\\' | '#'), "_");
+        self.text += &if name.is_empty() { format!("{keyword} {unnamed}\n") } else { format!("{keyword} {name}\n") };
+    }
+
+    fn part(&mut self, part: &Part, deformer: Deformer) -> std::fmt::Result {
+        let (model, text) = (self.model, &mut self.text);
+        let (colors, uvs) = (model.attribute(part, Semantic::Color0), model.attribute(part, Semantic::Uv0));
+        let has_normals = model.attribute(part, Semantic::Normal).is_some();
+        for vertex in 0..part.vertex_count {
+            let [x, y, z] = deformer.position(vertex);
+            match colors.map(|colors| colors.get(vertex)) {
+                Some([red, green, blue, _]) => writeln!(text, "v {x} {y} {z} {red} {green} {blue}")?,
+                None => writeln!(text, "v {x} {y} {z}")?,
+            }
+            if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
+                writeln!(text, "vt {u} {}", if model.header().conventions.uv_bottom_left { v } else { 1.0 - v })?;
+            }
+            if let Some([x, y, z]) = deformer.normal(vertex) {
+                writeln!(text, "vn {x} {y} {z}")?;
+            }
+        }
+
+        let mut indices: Vec<u32> = model.indices(part, self.level.min(part.lods.count as usize)).collect();
+        for element in indices.chunks_exact_mut(part.topology.corners()) {
+            let is_face = part.topology == Topology::Triangles;
+            if is_face && deformer.matrix(element[0]).mirrors() {
+                element.swap(1, 2);
+            }
+            text.push(['p', 'l', 'f'][element.len() - 1]);
+            for index in element {
+                let [position, uv, normal] = self.written.map(|before| before + *index + 1);
+                match (uvs.is_some() && is_face, has_normals && is_face) {
+                    (true, true) => write!(text, " {position}/{uv}/{normal}")?,
+                    (true, false) => write!(text, " {position}/{uv}")?,
+                    (false, true) => write!(text, " {position}//{normal}")?,
+                    (false, false) => write!(text, " {position}")?,
+                }
+            }
+            text.push('\n');
+        }
+        for (count, has) in self.written.iter_mut().zip([true, uvs.is_some(), has_normals]) {
+            *count += if has { part.vertex_count } else { 0 };
+        }
+        Ok(())
+    }
+}

@@ -39,7 +39,11 @@ impl Input for ModelFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let mut done = 0;
         while done < buffer.len() {
-            match std::os::windows::fs::FileExt::seek_read(&self.file, &mut buffer[done..], offset + done as u64)? {
+            match std::os::windows::fs::FileExt::seek_read(
+                &self.file,
+                &mut buffer[done..],
+                offset + done as u64,
+            )? {
                 0 => return Err(io::ErrorKind::UnexpectedEof.into()),
                 count => done += count,
             }

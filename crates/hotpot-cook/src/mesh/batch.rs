@@ -52,7 +52,9 @@ pub fn merge_static(scene: &mut Scene) -> Result<()> {
             is_needed[scene.nodes[index].parent as usize] = true;
         }
     }
-    scene.reorder_nodes(&(0..).zip(is_needed).filter_map(|(node, kept)| kept.then_some(node)).collect::<Vec<_>>());
+    scene.reorder_nodes(
+        &(0..).zip(is_needed).filter_map(|(node, kept)| kept.then_some(node)).collect::<Vec<_>>(),
+    );
 
     let mut pieces = Vec::new();
     for geometry in &scene.geometries {
@@ -63,7 +65,8 @@ pub fn merge_static(scene: &mut Scene) -> Result<()> {
             }
         }
     }
-    let size = |(mesh, piece): &(u32, Piece)| piece.indices.len() as u64 * instances[*mesh as usize].len() as u64;
+    let size =
+        |(mesh, piece): &(u32, Piece)| piece.indices.len() as u64 * instances[*mesh as usize].len() as u64;
     if pieces.iter().map(size).sum::<u64>() > MAX_BATCHED_INDICES as u64 {
         bail!("batching would make more than {MAX_BATCHED_INDICES} indices: set batch = false");
     }
@@ -84,7 +87,9 @@ pub fn merge_static(scene: &mut Scene) -> Result<()> {
         }
     }
     let mesh = scene.add_object("batch");
-    let merged = batches.into_par_iter().map(|((material, topology), batch)| merge(topology, &batch).with_group(mesh, material));
+    let merged = batches
+        .into_par_iter()
+        .map(|((material, topology), batch)| merge(topology, &batch).with_group(mesh, material));
     scene.geometries.par_extend(merged);
     Ok(())
 }
@@ -103,7 +108,10 @@ fn merge(topology: Topology, instances: &[(&Piece, &Matrix)]) -> Geometry {
         if mirrors && topology == Topology::Triangles {
             reverse_triangles(&mut merged.indices[first_index..]);
         }
-        merged.vertices.positions.extend(piece.vertices.positions.iter().map(|&position| world.point(position)));
+        merged
+            .vertices
+            .positions
+            .extend(piece.vertices.positions.iter().map(|&position| world.point(position)));
         for stream in &mut merged.vertices.streams {
             let (out, semantic) = (&mut stream.values, stream.key.semantic());
             match (piece.vertices.stream(Key::Plain(semantic)), semantic) {
@@ -111,9 +119,13 @@ fn merge(topology: Topology, instances: &[(&Piece, &Matrix)]) -> Geometry {
                     let turn = |&normal| unit_or(world.normal(normal).into(), Vec3::Y).to_array();
                     out.extend(normals.rows().iter().flat_map(turn));
                 }
-                (Some(tangents), Semantic::Tangent) => out.extend(tangents.rows().iter().flat_map(|&[x, y, z, w]| {
-                    unit_or(world.vector([x, y, z]).into(), Vec3::X).extend(if mirrors { -w } else { w }).to_array()
-                })),
+                (Some(tangents), Semantic::Tangent) => {
+                    out.extend(tangents.rows().iter().flat_map(|&[x, y, z, w]| {
+                        unit_or(world.vector([x, y, z]).into(), Vec3::X)
+                            .extend(if mirrors { -w } else { w })
+                            .to_array()
+                    }))
+                }
                 (Some(own), _) => out.extend(&own.values),
                 (None, _) => {
                     let neutral = &neutral(semantic)[..semantic.components()];

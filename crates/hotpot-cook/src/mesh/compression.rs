@@ -21,7 +21,15 @@ pub fn encode_vertices(bytes: &[u8], stride: usize) -> Vec<u8> {
     // the size that is passed with it.
     unsafe {
         let mut out = vec![0; ffi::meshopt_encodeVertexBufferBound(count, stride)];
-        let size = ffi::meshopt_encodeVertexBufferLevel(out.as_mut_ptr(), out.len(), bytes.as_ptr().cast(), count, stride, 2, 0);
+        let size = ffi::meshopt_encodeVertexBufferLevel(
+            out.as_mut_ptr(),
+            out.len(),
+            bytes.as_ptr().cast(),
+            count,
+            stride,
+            2,
+            0,
+        );
         out.truncate(size);
         out
     }

@@ -48,9 +48,12 @@ fn usage(material: &Material, texture: &TextureUse) -> Usage {
         Slot::BaseColor | Slot::Emissive | Slot::Specular | Slot::Ambient => Usage::Color,
         Slot::Normal => Usage::Normal,
         Slot::MetallicRoughness => Usage::Data,
-        Slot::Occlusion | Slot::Opacity | Slot::Roughness | Slot::Metallic | Slot::Glossiness | Slot::Height => {
-            Usage::Mask
-        }
+        Slot::Occlusion
+        | Slot::Opacity
+        | Slot::Roughness
+        | Slot::Metallic
+        | Slot::Glossiness
+        | Slot::Height => Usage::Mask,
     }
 }
 
@@ -74,7 +77,11 @@ fn embedded_name(index: usize, name: &str, bytes: &[u8]) -> String {
         text.chars().take(48).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
     };
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    format!("{index}-{}.{}", if stem.is_empty() { "image".into() } else { safe(stem) }, safe(extension(name, bytes)))
+    format!(
+        "{index}-{}.{}",
+        if stem.is_empty() { "image".into() } else { safe(stem) },
+        safe(extension(name, bytes))
+    )
 }
 
 /// The images that the materials use and that exist.
@@ -95,7 +102,9 @@ pub(super) fn textures(scene: &mut Scene, files: &dyn Files) -> Vec<Texture> {
             let entry = textures.entry(key.clone()).or_insert_with(|| Texture {
                 key: key.clone(),
                 file: bytes.is_none().then(|| key.clone()),
-                embedded: bytes.take().map(|bytes| Embedded { name: embedded_name(index, path, &bytes), bytes }),
+                embedded: bytes
+                    .take()
+                    .map(|bytes| Embedded { name: embedded_name(index, path, &bytes), bytes }),
                 usage,
                 alpha_cutoff: None,
                 wrap: texture.wrap,
@@ -110,7 +119,12 @@ pub(super) fn textures(scene: &mut Scene, files: &dyn Files) -> Vec<Texture> {
 }
 
 /// Replaces the scene's images with what the output is to hold, dropping the textures that it cannot.
-pub(super) fn place(scene: &mut Scene, files: &dyn Files, recipe: &Recipe, links: Option<&Links>) -> Result<()> {
+pub(super) fn place(
+    scene: &mut Scene,
+    files: &dyn Files,
+    recipe: &Recipe,
+    links: Option<&Links>,
+) -> Result<()> {
     drop_unholdable(scene, recipe);
     let mut is_used = vec![false; scene.images.len()];
     for texture in scene.materials.iter().flat_map(Material::all_textures) {
@@ -143,7 +157,9 @@ pub(super) fn place(scene: &mut Scene, files: &dyn Files, recipe: &Recipe, links
         let placed = match (links, recipe.container) {
             (Some(links), _) => link(links.get(&key), &name, recipe)?,
             (None, Container::Hmesh) => Ok(Image { path: name.clone(), bytes }),
-            (None, Container::Glb) => embed(&name, bytes.map_or_else(|| read_file(files, &name), Ok)?, recipe),
+            (None, Container::Glb) => {
+                embed(&name, bytes.map_or_else(|| read_file(files, &name), Ok)?, recipe)
+            }
         };
         match placed {
             Ok(image) => {
@@ -204,7 +220,8 @@ fn embed(name: &str, bytes: Vec<u8>, recipe: &Recipe) -> Placed {
     let convert = || {
         let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name))?;
         let mut png = Vec::new();
-        image::load_from_memory_with_format(&bytes, format)?.write_to(Cursor::new(&mut png), ImageFormat::Png)?;
+        image::load_from_memory_with_format(&bytes, format)?
+            .write_to(Cursor::new(&mut png), ImageFormat::Png)?;
         Ok(Image { path: format!("{stem}.png"), bytes: Some(png) })
     };
     convert().map_err(|error: image::ImageError| format!("it cannot be turned into a PNG: {error}"))

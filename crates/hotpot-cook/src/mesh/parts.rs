@@ -29,11 +29,14 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
     let mut lists = Vec::new();
     for (index, geometry) in scene.geometries.iter_mut().enumerate() {
         let gathered = match geometry.groups[..] {
-            [only] if only.mesh != NONE => [((only.mesh, only.material), std::mem::take(&mut geometry.indices))].into(),
+            [only] if only.mesh != NONE => {
+                [((only.mesh, only.material), std::mem::take(&mut geometry.indices))].into()
+            }
             _ => geometry::gather_groups(geometry),
         };
         geometry.indices = Vec::new();
-        lists.extend(gathered.into_iter().map(|((mesh, material), indices)| (mesh, index, material, indices)));
+        lists
+            .extend(gathered.into_iter().map(|((mesh, material), indices)| (mesh, index, material, indices)));
     }
     lists.sort_by_key(|(mesh, ..)| *mesh);
 
@@ -41,7 +44,10 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
         .flat_map(|(mesh, index, material, mut indices)| {
             let (topology, vertices) = (scene.geometries[index].topology, &scene.geometries[index].vertices);
             let positions = &vertices.positions;
-            let is_opaque = scene.materials.get(material as usize).is_none_or(|material| material.factors.alpha_mode != AlphaMode::Blend);
+            let is_opaque = scene
+                .materials
+                .get(material as usize)
+                .is_none_or(|material| material.factors.alpha_mode != AlphaMode::Blend);
             if topology == Topology::Triangles {
                 drop_degenerate(&mut indices, vertices);
             }
@@ -76,7 +82,13 @@ impl Part {
             let positions = gather(&pool.positions, &self.vertices);
             (self.lods, self.meshlets) = rayon::join(
                 || geometry::simplify(&self.indices, &positions, recipe.lods, has_seams),
-                || if recipe.meshlets { geometry::meshlets(&self.indices, &positions) } else { Default::default() },
+                || {
+                    if recipe.meshlets {
+                        geometry::meshlets(&self.indices, &positions)
+                    } else {
+                        Default::default()
+                    }
+                },
             );
         }
         if recipe.space.is_inverted() {
@@ -90,8 +102,11 @@ impl Part {
 /// Drops triangles with two corners in one place. Slivers along a line stay: they close T-junctions.
 fn drop_degenerate(indices: &mut Vec<u32>, vertices: &Vertices) {
     // Skins and morphs can pull apart vertices that start in one place.
-    let deforms = vertices.has(Semantic::Joints) || vertices.streams.iter().any(|stream| matches!(stream.key, Key::Morph(..)));
-    let coincide = |a: u32, b: u32| a == b || !deforms && vertices.positions[a as usize] == vertices.positions[b as usize];
+    let deforms = vertices.has(Semantic::Joints)
+        || vertices.streams.iter().any(|stream| matches!(stream.key, Key::Morph(..)));
+    let coincide = |a: u32, b: u32| {
+        a == b || !deforms && vertices.positions[a as usize] == vertices.positions[b as usize]
+    };
     let is_degenerate = |&[a, b, c]: &[u32; 3]| coincide(a, b) || coincide(b, c) || coincide(c, a);
     let blocks = indices.as_chunks_mut().0.par_chunks_mut(GRAIN);
     let kept: Vec<usize> = blocks

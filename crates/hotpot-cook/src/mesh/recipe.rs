@@ -96,13 +96,18 @@ impl Recipe {
         let default_convention = if is_glb { Convention::Gl } else { target.convention };
         let is_d3d = settings.convention.unwrap_or(default_convention) == Convention::D3d;
         let space = Space {
-            handedness: settings.handedness.unwrap_or(if is_d3d { Handedness::Left } else { Handedness::Right }),
+            handedness: settings.handedness.unwrap_or(if is_d3d {
+                Handedness::Left
+            } else {
+                Handedness::Right
+            }),
             winding: settings.winding.unwrap_or(if is_d3d { Winding::Cw } else { Winding::Ccw }),
             uv_origin: settings.uv_origin.unwrap_or(UvOrigin::TopLeft),
             up_axis: settings.up_axis.unwrap_or(UpAxis::Y),
         };
         let d3d_order = Some(ColorOrder::Bgra).filter(|order| is_d3d && target.color_orders.contains(order));
-        let color_order = choose(target, "color-order", settings.color_order.or(d3d_order), &target.color_orders)?;
+        let color_order =
+            choose(target, "color-order", settings.color_order.or(d3d_order), &target.color_orders)?;
 
         let (lods, meshlets) = (settings.lods.unwrap_or(0), settings.meshlets == Some(true));
         let compress = settings.compress == Some(true);
@@ -126,7 +131,11 @@ impl Recipe {
             position_error: settings.position_error,
             uv_error: settings.uv_error.unwrap_or(1.0 / 8192.0),
             attributes: settings.attributes.clone(),
-            normals: settings.normals.unwrap_or(if wants(Attribute::Normal) { Normals::Auto } else { Normals::None }),
+            normals: settings.normals.unwrap_or(if wants(Attribute::Normal) {
+                Normals::Auto
+            } else {
+                Normals::None
+            }),
             smooth_angle: settings.smooth_angle,
             tangents: settings.tangents.or(lists_tangents),
             space: if is_glb { Space::GLTF } else { space },
@@ -142,7 +151,11 @@ impl Recipe {
             meshlets: meshlets && !is_glb,
             compress: compress && is_glb,
             glb_images: if is_glb { target.glb_images.clone() } else { Vec::new() },
-            ignored: ignored.into_iter().filter(|(_, is_ignored)| *is_ignored).map(|(name, _)| name).collect(),
+            ignored: ignored
+                .into_iter()
+                .filter(|(_, is_ignored)| *is_ignored)
+                .map(|(name, _)| name)
+                .collect(),
         })
     }
 
@@ -162,7 +175,12 @@ impl Recipe {
     }
 }
 
-fn choose<T: Copy + PartialEq + Display>(target: &Target, key: &str, asked: Option<T>, loads: &[T]) -> Result<T> {
+fn choose<T: Copy + PartialEq + Display>(
+    target: &Target,
+    key: &str,
+    asked: Option<T>,
+    loads: &[T],
+) -> Result<T> {
     match asked.or(loads.first().copied()) {
         Some(value) if loads.contains(&value) => Ok(value),
         Some(value) => {

@@ -189,7 +189,8 @@ impl Scene {
         self.nodes = order.iter().map(|&old| std::mem::take(&mut self.nodes[old as usize])).collect();
         let parents = self.nodes.iter_mut().map(|node| &mut node.parent);
         let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
-        let animated = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).map(|channel| &mut channel.node);
+        let animated =
+            self.clips.iter_mut().flat_map(|clip| &mut clip.channels).map(|channel| &mut channel.node);
         for node in parents.chain(joints).chain(animated).filter(|node| **node != NONE) {
             *node = new_index[*node as usize];
         }
@@ -258,7 +259,13 @@ impl Material {
 impl Geometry {
     /// Geometry whose groups are still to be ended.
     pub fn new(topology: Topology, vertices: Vertices, indices: Vec<u32>) -> Self {
-        Self { topology, vertices, indices, groups: Vec::new(), smoothing: Smoothing { angle: 60.0, groups: Vec::new() } }
+        Self {
+            topology,
+            vertices,
+            indices,
+            groups: Vec::new(),
+            smoothing: Smoothing { angle: 60.0, groups: Vec::new() },
+        }
     }
 
     /// Gives the corners from the last group up to `end` to a mesh and material.
@@ -279,7 +286,9 @@ impl Geometry {
     /// Each group with its share of the indices.
     pub fn grouped(&self) -> impl Iterator<Item = (Group, &[u32])> {
         let mut start = 0;
-        self.groups.iter().map(move |&group| (group, &self.indices[std::mem::replace(&mut start, group.end)..group.end]))
+        self.groups
+            .iter()
+            .map(move |&group| (group, &self.indices[std::mem::replace(&mut start, group.end)..group.end]))
     }
 }
 
@@ -350,7 +359,11 @@ impl Stream {
 
     /// A stream of `count` values, each from where `pick` says.
     pub fn gather(&self, count: usize, pick: impl Fn(usize) -> u32 + Sync) -> Self {
-        fn rows<const N: usize>(stream: &Stream, count: usize, pick: impl Fn(usize) -> u32 + Sync) -> Vec<f32> {
+        fn rows<const N: usize>(
+            stream: &Stream,
+            count: usize,
+            pick: impl Fn(usize) -> u32 + Sync,
+        ) -> Vec<f32> {
             let (rows, picks) = (stream.rows::<N>(), (0..count).into_par_iter().with_min_len(GRAIN));
             picks.map(|index| rows[pick(index) as usize]).collect::<Vec<_>>().into_flattened()
         }

@@ -112,9 +112,12 @@ impl<'a> Source<'a> {
         if let Some(bytes) = self.input.in_memory() {
             return Ok(bytes.into());
         }
-        let mut bytes = vec![0; self.input.size().try_into().map_err(|_| Error::new("the file is too large"))?];
+        let mut bytes =
+            vec![0; self.input.size().try_into().map_err(|_| Error::new("the file is too large"))?];
         let pieces = bytes.par_chunks_mut(PIECE).enumerate();
-        pieces.try_for_each(|(index, piece)| self.input.read_at((index * PIECE) as u64, piece)).map_err(Error::new)?;
+        pieces
+            .try_for_each(|(index, piece)| self.input.read_at((index * PIECE) as u64, piece))
+            .map_err(Error::new)?;
         Ok(bytes.into())
     }
 }

@@ -41,9 +41,14 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
+    /// Whether `bytes` begin like an `.hmesh` file.
+    pub fn recognizes(bytes: &[u8]) -> bool {
+        bytes.starts_with(&MAGIC)
+    }
+
     /// Opens a file at any address, checking its records but not its vertices or indices.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
-        if !bytes.starts_with(&MAGIC) {
+        if !Self::recognizes(bytes) {
             return Err(Error::WrongKind("an .hmesh file"));
         }
         if cfg!(target_endian = "big") {

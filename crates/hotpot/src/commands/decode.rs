@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use hotpot_cook::mesh::{hmesh_to_glb, hmesh_to_obj};
 use hotpot_cook::texture::decode::{Level, to_exr, to_png};
+use hotpot_runtime::mesh::Model;
 use hotpot_runtime::texture::Texture;
 
 use crate::console::{Console, Failure};
 use crate::files;
+use crate::model_files::Beside;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,8 +31,25 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let bytes = files::read(&args.file)?;
+    if Model::recognizes(&bytes) {
+        return mesh(&args, &bytes, console);
+    }
     let decoded = console.time("decode", || texture(&args, &bytes))?;
     files::write(&args.out, &decoded, &[&args.file])
+}
+
+fn mesh(args: &Args, bytes: &[u8], console: &Console) -> Result<(), Failure> {
+    let (files, level) = (Beside::new(&args.file), args.level as usize);
+    let decoded = match files::extension(&args.out).as_str() {
+        "obj" => hmesh_to_obj(bytes, level).map(|(text, warnings)| (text.into_bytes(), warnings)),
+        "glb" => hmesh_to_glb(bytes, level, &files).map(|cooked| (cooked.bytes, cooked.warnings)),
+        _ => return Err(Failure::Usage(format!("{}: a mesh decodes to .obj or .glb", args.out.display()))),
+    };
+    let (decoded, warnings) = decoded.map_err(|error| Failure::in_file(&args.file, error))?;
+    for warning in warnings {
+        console.warning(format_args!("{}: {warning}", args.file.display()));
+    }
+    files::write(&args.out, &decoded, &files.into_sources())
 }
 
 fn texture(args: &Args, bytes: &[u8]) -> Result<Vec<u8>, Failure> {

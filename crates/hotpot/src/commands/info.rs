@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use hotpot_runtime::Error;
+use hotpot_runtime::mesh::Model;
 use hotpot_runtime::texture::Texture;
 use serde_json::Value;
 
@@ -32,6 +33,7 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
 fn describe_any(bytes: &[u8]) -> Result<Value, Error> {
     match bytes {
         _ if Texture::recognizes(bytes) => Texture::open(bytes).map(|texture| describe::texture(&texture)),
+        _ if Model::recognizes(bytes) => Model::open(bytes).map(describe::mesh),
         _ => Err(Error::WrongKind("a cooked texture, mesh, atlas or pack")),
     }
 }

@@ -56,7 +56,9 @@ fn format_of(path: &Path) -> Result<Format, Failure> {
     match Format::from_extension(&files::extension(path)) {
         Some(format) => Ok(format),
         None if mesh::is_lua_mesh(&files::read(path)?) => Ok(Format::Lua),
-        None => Err(Failure::in_file(path, "not a model that hotpot reads: OBJ, glTF, GLB, FBX, PLY, STL or Lua")),
+        None => {
+            Err(Failure::in_file(path, "not a model that hotpot reads: OBJ, glTF, GLB, FBX, PLY, STL or Lua"))
+        }
     }
 }
 
@@ -64,9 +66,10 @@ fn container_for(out: &Path, asked: Option<Container>) -> Result<Container, Fail
     let extension = files::extension(out);
     let named = [Container::Hmesh, Container::Glb].into_iter().find(|kind| kind.extension() == extension);
     match (asked, named) {
-        (Some(asked), Some(named)) if asked != named => {
-            Err(Failure::Usage(format!("{}: with --container {asked}, end the name in .{asked}", out.display())))
-        }
+        (Some(asked), Some(named)) if asked != named => Err(Failure::Usage(format!(
+            "{}: with --container {asked}, end the name in .{asked}",
+            out.display()
+        ))),
         (Some(container), _) | (None, Some(container)) => Ok(container),
         (None, None) => Err(Failure::Usage(format!("{}: end the name in .hmesh or .glb", out.display()))),
     }
@@ -87,10 +90,16 @@ fn report(out: &Path, cooked: &Cooked, started: Instant, console: &Console) {
         (summary.parts, "part", "parts"),
     ];
     let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-    let counts = counts.map(|(count, one, many)| format!("{count} {}, ", if count == 1 { one } else { many }));
+    let counts =
+        counts.map(|(count, one, many)| format!("{count} {}, ", if count == 1 { one } else { many }));
     let errors = [("positions", summary.position_error), ("UVs", summary.uv_error)];
     let errors = errors.into_iter().filter(|(_, error)| *error > 0.0);
     let errors = errors.map(|(what, error)| format!("{what} within {error:.1e}, "));
     let facts: String = counts.chain(errors).collect();
-    console.status(format_args!("{}: {facts}{} in {:.0?}", out.display(), console::bytes(size), started.elapsed()));
+    console.status(format_args!(
+        "{}: {facts}{} in {:.0?}",
+        out.display(),
+        console::bytes(size),
+        started.elapsed()
+    ));
 }

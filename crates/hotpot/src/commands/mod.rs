@@ -3,6 +3,7 @@
 mod compare;
 mod decode;
 mod info;
+mod mesh;
 mod texture;
 
 use crate::console::{Console, Failure};
@@ -13,6 +14,8 @@ use crate::console::{Console, Failure};
 pub enum Command {
     /// Cook one texture
     Texture(texture::Args),
+    /// Cook one model
+    Mesh(mesh::Args),
     /// Describe a cooked file
     Info(info::Args),
     /// Turn a cooked file back into an image or a model
@@ -26,6 +29,7 @@ impl Command {
     pub fn run(self, console: &Console) -> Result<(), Failure> {
         match self {
             Self::Texture(args) => texture::run(args, console),
+            Self::Mesh(args) => mesh::run(args, console),
             Self::Info(args) => info::run(args, console),
             Self::Decode(args) => decode::run(args, console),
             Self::Compare(args) => compare::run(args, console),

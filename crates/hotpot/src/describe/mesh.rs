@@ -15,8 +15,10 @@ pub fn mesh(model: Model<'_>) -> Value {
         let matching = parts.iter().filter(|part| part.topology == topology);
         matching.map(|part| u64::from(part.index_count) / topology.corners() as u64).sum()
     };
-    let triangles: Vec<u64> = model.meshes().iter().map(|mesh| count(model.mesh_parts(mesh), Topology::Triangles)).collect();
-    let placed = || model.nodes().iter().map(|node| node.mesh as usize).filter(|&mesh| mesh < triangles.len());
+    let triangles: Vec<u64> =
+        model.meshes().iter().map(|mesh| count(model.mesh_parts(mesh), Topology::Triangles)).collect();
+    let placed =
+        || model.nodes().iter().map(|node| node.mesh as usize).filter(|&mesh| mesh < triangles.len());
     let either = |flag: bool, set: &'static str, clear: &'static str| if flag { set } else { clear };
     json!({
         "kind": "mesh",
@@ -59,7 +61,10 @@ fn part(model: Model<'_>, part: &Part) -> Value {
     let Part { topology, index_format, stride, material, vertex_count, index_count, .. } = *part;
     let if_any = |count: u32| (count > 0).then_some(count);
     let attributes = model.get(part.attributes).iter();
-    let lods = model.get(part.lods).iter().map(|lod| json!({"triangles": lod.index_count / 3, "error": number(lod.error)}));
+    let lods = model
+        .get(part.lods)
+        .iter()
+        .map(|lod| json!({"triangles": lod.index_count / 3, "error": number(lod.error)}));
     json!({
         "topology": topology.name(),
         "vertices": vertex_count,

@@ -1,7 +1,9 @@
 //! Cooked files as JSON, one module a kind, and that JSON as text.
 
+mod mesh;
 mod texture;
 
+pub use mesh::mesh;
 use serde_json::Value;
 pub use texture::texture;
 

@@ -40,7 +40,8 @@ fn zero_non_finite(values: &mut [f32]) -> bool {
 #[inline]
 fn normalize(row: &mut [f32]) -> bool {
     let vector = Vec3::from_slice(row);
-    let unit = if (vector.length_squared() - 1.0).abs() < 1e-5 { vector } else { unit_or(vector, Vec3::ZERO) };
+    let unit =
+        if (vector.length_squared() - 1.0).abs() < 1e-5 { vector } else { unit_or(vector, Vec3::ZERO) };
     (unit + 0.0).write_to_slice(row);
     unit == Vec3::ZERO
 }
@@ -54,7 +55,9 @@ pub fn clean(geometry: &mut Geometry, recipe: &Recipe, warnings: &mut Vec<&'stat
     let (mut lacks_normals, mut lacks_tangents) = (!vertices.has(Semantic::Normal), false);
     for stream in &mut vertices.streams {
         match stream.key {
-            Key::Plain(Semantic::Normal) => lacks_normals = any_repaired(stream.rows_mut::<3>(), |row| normalize(row)),
+            Key::Plain(Semantic::Normal) => {
+                lacks_normals = any_repaired(stream.rows_mut::<3>(), |row| normalize(row))
+            }
             Key::Plain(Semantic::Tangent) => {
                 lacks_tangents = any_repaired(stream.rows_mut::<4>(), |row| {
                     row[3] = if row[3] < 0.0 { -1.0 } else { 1.0 };
@@ -99,7 +102,8 @@ fn round_weights(joints: &mut Stream, weights: &mut Stream) {
         let mut bytes = weights.map(|weight| (weight * 255.0) as u8);
         for _ in bytes.iter().map(|&byte| u32::from(byte)).sum()..255_u32 {
             let remainder = |lane: usize| weights[lane] * 255.0 - f32::from(bytes[lane]);
-            let lane = (1..4).fold(0, |best, lane| if remainder(lane) > remainder(best) { lane } else { best });
+            let lane =
+                (1..4).fold(0, |best, lane| if remainder(lane) > remainder(best) { lane } else { best });
             bytes[lane] += 1;
         }
         *weights = bytes.map(|byte| f32::from(byte) / 255.0);

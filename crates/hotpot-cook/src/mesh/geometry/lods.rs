@@ -23,7 +23,8 @@ pub fn simplify(indices: &[u32], positions: &[[f32; 3]], count: u8, keep_border:
         let attempt = |options| {
             let mut error = 0.0;
             let half = last.len() / 6 * 3;
-            let indices = meshopt::simplify(last, &adapter(positions), half, f32::MAX, options, Some(&mut error));
+            let indices =
+                meshopt::simplify(last, &adapter(positions), half, f32::MAX, options, Some(&mut error));
             Lod { indices, error: last_error + error }
         };
         let mut lod = attempt(options);

@@ -37,14 +37,19 @@ pub fn complete(scene: &mut Scene, recipe: &Recipe) -> Result<()> {
         scene.nodes.iter_mut().for_each(|node| node.skin = NONE);
         scene.skins.clear();
     }
-    let each = scene.geometries.par_iter_mut().map(|geometry| complete_one(geometry, &scene.materials, recipe));
+    let each =
+        scene.geometries.par_iter_mut().map(|geometry| complete_one(geometry, &scene.materials, recipe));
     for warnings in each.collect::<Vec<_>>() {
         scene.warnings.extend(warnings?.into_iter().map(str::to_owned));
     }
     Ok(())
 }
 
-fn complete_one(geometry: &mut Geometry, materials: &[Material], recipe: &Recipe) -> Result<Vec<&'static str>> {
+fn complete_one(
+    geometry: &mut Geometry,
+    materials: &[Material],
+    recipe: &Recipe,
+) -> Result<Vec<&'static str>> {
     let had_tangents = geometry.vertices.has(Semantic::Tangent);
     geometry.vertices.streams.retain(|stream| keeps(recipe, stream.key));
     let mut warnings = Vec::new();
@@ -63,7 +68,11 @@ fn complete_one(geometry: &mut Geometry, materials: &[Material], recipe: &Recipe
     let normal_map_set = textures.clone().find(|texture| texture.slot == Slot::Normal).map(|map| map.uv_set);
     let sets_needed = textures.map(|texture| usize::from(texture.uv_set) + 1).max().unwrap_or(0);
     let wants_tangents = recipe.tangents.unwrap_or(had_tangents || normal_map_set.is_some());
-    if wants_tangents && is_triangles && recipe.keeps(Attribute::Tangent) && !geometry.vertices.has(Semantic::Tangent) {
+    if wants_tangents
+        && is_triangles
+        && recipe.keeps(Attribute::Tangent)
+        && !geometry.vertices.has(Semantic::Tangent)
+    {
         if tangents::generate(geometry, Semantic::UVS[usize::from(normal_map_set.unwrap_or(0))]) {
             weld::weld(geometry);
         } else {

@@ -100,15 +100,19 @@ pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
 
     // Each block of positions numbers its normals from 0, and is moved along afterwards.
     const BLOCK: usize = 1024;
-    let picks: Vec<AtomicU32> = places.par_iter().with_min_len(16 * GRAIN).map(|_| AtomicU32::new(0)).collect();
+    let picks: Vec<AtomicU32> =
+        places.par_iter().with_min_len(16 * GRAIN).map(|_| AtomicU32::new(0)).collect();
     let blocks: Vec<Vec<[f32; 3]>> = (0..positions.len().div_ceil(BLOCK))
         .into_par_iter()
         .map(|block| {
-            let mut fan = Fan { faces: &faces, places: &places, thresholds: &thresholds, scratch: Scratch::default() };
+            let mut fan =
+                Fan { faces: &faces, places: &places, thresholds: &thresholds, scratch: Scratch::default() };
             let mut normals = Vec::with_capacity(2 * BLOCK);
             for range in starts[block * BLOCK..].windows(2).take(BLOCK) {
                 let corners = &corners[range[0] as usize..range[1] as usize];
-                fan.smooth(corners, &mut normals, |corner, normal| picks[corner as usize].store(normal, Relaxed));
+                fan.smooth(corners, &mut normals, |corner, normal| {
+                    picks[corner as usize].store(normal, Relaxed)
+                });
             }
             normals
         })
@@ -130,13 +134,18 @@ pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
         });
         *place = kept.unwrap_or(block_starts[*place as usize / BLOCK] + pick.load(Relaxed));
     });
-    geometry.vertices.streams.push(Stream { key: Key::Plain(Semantic::Normal), values, corners: Some(corners) });
+    geometry.vertices.streams.push(Stream {
+        key: Key::Plain(Semantic::Normal),
+        values,
+        corners: Some(corners),
+    });
 }
 
 fn faces(geometry: &Geometry, recipe: &Recipe) -> Vec<Face> {
     let position = |index: u32| Vec3::from(geometry.vertices.positions[index as usize]);
     let triangles = geometry.indices.as_chunks::<3>().0.par_iter().with_min_len(GRAIN);
-    let mut faces: Vec<Face> = triangles.map(|&[a, b, c]| Face::new([position(a), position(b), position(c)])).collect();
+    let mut faces: Vec<Face> =
+        triangles.map(|&[a, b, c]| Face::new([position(a), position(b), position(c)])).collect();
     if recipe.normals == Normals::Auto {
         let mut end = faces.len();
         for &(start, group) in geometry.smoothing.groups.iter().rev() {
@@ -236,13 +245,16 @@ impl Fan<'_> {
         edges.clear();
         for (index, &corner) in corners.iter().enumerate() {
             let (triangle, side) = (&self.places[corner as usize / 3 * 3..][..3], corner as usize % 3);
-            edges.extend([(side + 1) % 3, (side + 2) % 3].map(|far| u64::from(triangle[far]) << 32 | index as u64));
+            edges.extend(
+                [(side + 1) % 3, (side + 2) % 3].map(|far| u64::from(triangle[far]) << 32 | index as u64),
+            );
         }
         edges.sort_unstable();
         for (at, &edge) in edges.iter().enumerate() {
             // Few faces share an edge, even where surfaces are doubled; the limit keeps freaks linear.
             for &other in edges[..at].iter().rev().take(7).take_while(|&&other| other >> 32 == edge >> 32) {
-                let [a, b] = [edge, other].map(|edge| &self.faces[corners[edge as u32 as usize] as usize / 3]);
+                let [a, b] =
+                    [edge, other].map(|edge| &self.faces[corners[edge as u32 as usize] as usize / 3]);
                 let has_area = a.normal != Vec3::ZERO && b.normal != Vec3::ZERO;
                 if has_area && a.group == b.group && a.normal.dot(b.normal) >= self.thresholds.of(a.group) {
                     let (a, b) = (root(parents, edge as u32), root(parents, other as u32));

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 /// Renumbers `indices` from 0, and returns the old number of each new one.
 pub fn renumber(indices: &mut [u32]) -> Vec<u32> {
-    let (least, most) = indices.iter().fold((u32::MAX, 0), |(least, most), &index| (least.min(index), most.max(index)));
+    let (least, most) =
+        indices.iter().fold((u32::MAX, 0), |(least, most), &index| (least.min(index), most.max(index)));
     let span = most.saturating_sub(least) as usize + 1;
     if span > 64 * indices.len() {
         // A few vertices of a large pool, for which clearing a table would be most of the work.

@@ -29,7 +29,8 @@ pub fn reorder(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> 
         .into_par_iter()
         .with_max_len(1)
         .map(|region| {
-            let shares: Vec<_> = sorted.iter().map(|(starts, block)| &block[starts[region]..starts[region + 1]]).collect();
+            let shares: Vec<_> =
+                sorted.iter().map(|(starts, block)| &block[starts[region]..starts[region + 1]]).collect();
             let mut indices = shares.concat().into_flattened();
             let vertices = reorder_region(&mut indices, positions, is_opaque);
             (indices, vertices)
@@ -84,7 +85,8 @@ impl Tree {
     fn new(triangles: &[[u32; 3]], positions: &[[f32; 3]], depth: u32) -> Self {
         // Steps of the golden ratio, so that the sample cannot fall in step with the rows of a grid.
         let pick = |step: u32| (u64::from(step.wrapping_mul(0x9E37_79B9)) * triangles.len() as u64) >> 32;
-        let mut sample: Vec<_> = (0..128 << depth).map(|step| anchor(&triangles[pick(step) as usize], positions)).collect();
+        let mut sample: Vec<_> =
+            (0..128 << depth).map(|step| anchor(&triangles[pick(step) as usize], positions)).collect();
         let mut cuts = vec![(0, 0.0)];
         for level in 0..depth {
             for points in sample.chunks_mut(128 << (depth - level)) {
@@ -101,7 +103,8 @@ impl Tree {
         let regions = 1 << self.depth;
         let region_of = |triangle: &[u32; 3]| {
             let point = anchor(triangle, positions);
-            let descend = |node: usize, _| 2 * node + usize::from(point[self.cuts[node].0] >= self.cuts[node].1);
+            let descend =
+                |node: usize, _| 2 * node + usize::from(point[self.cuts[node].0] >= self.cuts[node].1);
             ((0..self.depth).fold(1, descend) - regions) as u8
         };
         let labels: Vec<u8> = triangles.iter().map(region_of).collect();

@@ -7,7 +7,8 @@ use super::reorder::{anchor, widest_axis};
 ///
 /// Cuts are planes across the widest axis, so borders, whose vertices are repeated, are short.
 pub fn split(indices: Vec<u32>, corners: usize, positions: &[[f32; 3]], limit: usize) -> Vec<Vec<u32>> {
-    let vertices = if indices.len().min(positions.len()) <= limit { 0 } else { renumber(&mut indices.clone()).len() };
+    let vertices =
+        if indices.len().min(positions.len()) <= limit { 0 } else { renumber(&mut indices.clone()).len() };
     if vertices <= limit {
         return vec![indices];
     }

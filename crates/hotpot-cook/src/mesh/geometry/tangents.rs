@@ -9,7 +9,9 @@ use crate::mesh::scene::{Geometry, Key, Stream};
 /// Gives each corner of welded triangles a tangent, unless they lack normals or the set `uvs`.
 pub fn generate(geometry: &mut Geometry, uvs: Semantic) -> bool {
     let vertices = &mut geometry.vertices;
-    let (Some(normals), Some(uvs)) = (vertices.normals(), vertices.stream(Key::Plain(uvs))) else { return false };
+    let (Some(normals), Some(uvs)) = (vertices.normals(), vertices.stream(Key::Plain(uvs))) else {
+        return false;
+    };
     let mut tangents = meshopt::generate_tangents(
         Some(&geometry.indices),
         &vertices.positions,

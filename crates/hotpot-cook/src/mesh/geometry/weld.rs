@@ -10,7 +10,9 @@ use crate::mesh::scene::{GRAIN, Geometry, Stream, Vertices};
 /// Mixes the bits of `values` into `hash`. The top bits are the best.
 #[inline]
 fn mix(hash: u64, values: &[f32]) -> u64 {
-    let step = |hash: u64, value: &f32| (hash.rotate_left(26) ^ u64::from(value.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let step = |hash: u64, value: &f32| {
+        (hash.rotate_left(26) ^ u64::from(value.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    };
     values.iter().fold(hash, step)
 }
 
@@ -18,13 +20,18 @@ fn mix(hash: u64, values: &[f32]) -> u64 {
 ///
 /// Threads fill one open-addressed table. Which slot a value lands in depends on their timing, but
 /// the slot ends up holding its least item whatever the order.
-fn first_equal(count: usize, hash: impl Fn(u32) -> u64 + Sync, equal: impl Fn(u32, u32) -> bool + Sync) -> Vec<u32> {
+fn first_equal(
+    count: usize,
+    hash: impl Fn(u32) -> u64 + Sync,
+    equal: impl Fn(u32, u32) -> bool + Sync,
+) -> Vec<u32> {
     const BATCH: usize = 64;
     // A slot is an item plus one, under as many bits of its hash as there is room for: with those,
     // most collisions are settled without fetching the other item.
     let item_mask = (count as u32 + 1).next_power_of_two() - 1;
     let size = count + count / 2 + 1;
-    let table: Vec<AtomicU32> = (0..size).into_par_iter().with_min_len(16 * GRAIN).map(|_| AtomicU32::new(0)).collect();
+    let table: Vec<AtomicU32> =
+        (0..size).into_par_iter().with_min_len(16 * GRAIN).map(|_| AtomicU32::new(0)).collect();
     let insert = |item: u32, mut slot: usize, entry: u32| loop {
         let mut held = table[slot].load(Relaxed);
         if held == 0 {
@@ -58,7 +65,10 @@ fn first_equal(count: usize, hash: impl Fn(u32) -> u64 + Sync, equal: impl Fn(u3
             *slot = insert(item, *slot as usize, entry);
         }
     });
-    slots.par_iter_mut().with_min_len(GRAIN).for_each(|slot| *slot = (table[*slot as usize].load(Relaxed) & item_mask) - 1);
+    slots
+        .par_iter_mut()
+        .with_min_len(GRAIN)
+        .for_each(|slot| *slot = (table[*slot as usize].load(Relaxed) & item_mask) - 1);
     slots
 }
 
@@ -78,7 +88,11 @@ pub fn weld(geometry: &mut Geometry) {
     let Vertices { positions, streams } = &*vertices;
     let first = first_equal(
         positions.len(),
-        |vertex| streams.iter().fold(mix(0, &positions[vertex as usize]), |hash, stream| mix(hash, stream.value(vertex))),
+        |vertex| {
+            streams
+                .iter()
+                .fold(mix(0, &positions[vertex as usize]), |hash, stream| mix(hash, stream.value(vertex)))
+        },
         |a, b| {
             positions[a as usize] == positions[b as usize]
                 && streams.iter().all(|stream| stream.value(a) == stream.value(b))
@@ -98,11 +112,13 @@ fn weld_corners(vertices: &mut Vertices, indices: &mut Vec<u32>) {
     for (corner, &position) in indices.iter().enumerate().rev() {
         first_on_position[position as usize] = corner as u32;
     }
-    let own_corners: Vec<&[u32]> = vertices.streams.iter().filter_map(|stream| stream.corners.as_deref()).collect();
+    let own_corners: Vec<&[u32]> =
+        vertices.streams.iter().filter_map(|stream| stream.corners.as_deref()).collect();
     let mut labels: Vec<u32> = (indices.par_iter().enumerate().with_min_len(GRAIN))
         .map(|(corner, &position)| {
             let first = first_on_position[position as usize];
-            let repeats = own_corners.iter().fold(true, |all, own| all & (own[corner] == own[first as usize]));
+            let repeats =
+                own_corners.iter().fold(true, |all, own| all & (own[corner] == own[first as usize]));
             if repeats { first } else { corner as u32 }
         })
         .collect();
@@ -116,7 +132,8 @@ fn weld_corners(vertices: &mut Vertices, indices: &mut Vec<u32>) {
         |candidate| {
             let corner = candidates[candidate as usize];
             let streams = vertices.streams.iter();
-            streams.fold(mix(0, position(corner)), |hash, stream| mix(hash, stream.value(pick(stream, corner))))
+            streams
+                .fold(mix(0, position(corner)), |hash, stream| mix(hash, stream.value(pick(stream, corner))))
         },
         |a, b| {
             let (a, b) = (candidates[a as usize], candidates[b as usize]);

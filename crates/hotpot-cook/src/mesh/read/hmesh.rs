@@ -5,7 +5,9 @@ use hotpot_runtime::mesh::{self as file, F32, Model, Semantic, Span};
 use crate::Result;
 use crate::error::bail;
 use crate::mesh::geometry::Influences;
-use crate::mesh::scene::{Channel, Clip, Geometry, Image, Key, Material, Mesh, Node, Scene, Skin, Stream, Vertices};
+use crate::mesh::scene::{
+    Channel, Clip, Geometry, Image, Key, Material, Mesh, Node, Scene, Skin, Stream, Vertices,
+};
 use crate::mesh::source::resolve;
 use crate::mesh::{Handedness, Space, UpAxis, UvOrigin, Winding};
 
@@ -40,10 +42,18 @@ pub fn read(model: Model, level: usize) -> Result<Scene> {
         scene.nodes.push(Node { name: text(name), parent, mesh, skin, local, weights, ..Node::default() });
     }
     for &file::Material { name, textures, factors } in model.materials() {
-        scene.materials.push(Material { name: text(name), factors, textures: model.get(textures).to_vec(), ..Material::default() });
+        scene.materials.push(Material {
+            name: text(name),
+            factors,
+            textures: model.get(textures).to_vec(),
+            ..Material::default()
+        });
     }
     for &file::Image { path, data } in model.images() {
-        scene.images.push(Image { path: resolve("", model.text(path)), bytes: (data.count > 0).then(|| model.get(data).to_vec()) });
+        scene.images.push(Image {
+            path: resolve("", model.text(path)),
+            bytes: (data.count > 0).then(|| model.get(data).to_vec()),
+        });
     }
     for &file::Skin { name, joints, inverse_binds } in model.skins() {
         if joints.count == 0 {
@@ -60,7 +70,10 @@ pub fn read(model: Model, level: usize) -> Result<Scene> {
             times: floats(model, times),
             values: floats(model, values),
         };
-        scene.clips.push(Clip { name: text(clip.name), channels: model.get(clip.channels).iter().map(channel).collect() });
+        scene.clips.push(Clip {
+            name: text(clip.name),
+            channels: model.get(clip.channels).iter().map(channel).collect(),
+        });
     }
     Ok(scene)
 }
@@ -70,12 +83,19 @@ fn floats(model: Model, span: Span<F32>) -> Vec<f32> {
 }
 
 fn vertices(model: Model, part: &file::Part) -> Vertices {
-    let values = |semantic| model.attribute(part, semantic).map(|reader| (0..part.vertex_count).map(move |vertex| reader.get(vertex)));
+    let values = |semantic| {
+        model
+            .attribute(part, semantic)
+            .map(|reader| (0..part.vertex_count).map(move |vertex| reader.get(vertex)))
+    };
     let positions = values(Semantic::Position).into_iter().flatten().map(|[x, y, z, _]| [x, y, z]).collect();
     let mut vertices = Vertices { positions, streams: Vec::new() };
     for &semantic in &Semantic::ALL[Semantic::Normal as usize..Semantic::Joints as usize] {
         if let Some(values) = values(semantic) {
-            vertices.add(semantic, values.flat_map(|value| value.into_iter().take(semantic.components())).collect());
+            vertices.add(
+                semantic,
+                values.flat_map(|value| value.into_iter().take(semantic.components())).collect(),
+            );
         }
     }
     if let Some((joints, weights)) = values(Semantic::Joints).zip(values(Semantic::Weights)) {
@@ -86,9 +106,17 @@ fn vertices(model: Model, part: &file::Part) -> Vertices {
         influences.finish(&mut vertices, &mut Vec::new());
     }
     for (morph, target) in model.get(part.morphs).iter().zip(0..) {
-        let deltas = [(Semantic::Position, morph.positions), (Semantic::Normal, morph.normals), (Semantic::Tangent, morph.tangents)];
+        let deltas = [
+            (Semantic::Position, morph.positions),
+            (Semantic::Normal, morph.normals),
+            (Semantic::Tangent, morph.tangents),
+        ];
         for (semantic, span) in deltas.into_iter().filter(|(_, span)| span.count > 0) {
-            vertices.streams.push(Stream { key: Key::Morph(target, semantic), values: floats(model, span), corners: None });
+            vertices.streams.push(Stream {
+                key: Key::Morph(target, semantic),
+                values: floats(model, span),
+                corners: None,
+            });
         }
     }
     vertices

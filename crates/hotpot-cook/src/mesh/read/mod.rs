@@ -36,7 +36,9 @@ pub fn scene(source: &Source, wanted: Wanted) -> Result<Scene> {
         bail!("the file is empty");
     } else if start == b"version https://git-lfs." {
         bail!("this is a Git LFS pointer, not the model: run `git lfs pull`");
-    } else if source.format != Format::Stl && (start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF")) {
+    } else if source.format != Format::Stl
+        && (start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF"))
+    {
         bail!("this is UTF-16 text: save it as UTF-8");
     }
     match source.format {
@@ -58,7 +60,10 @@ const ABSENT: f32 = f32::NAN;
 /// Files do not say whether they count to 1 or to 255, and those that count to 1 overshoot a little.
 fn normalize_colors(colors: &mut [f32], wanted: Wanted) {
     let most = |lanes: std::ops::Range<usize>| {
-        colors.chunks_exact(4).flat_map(|color| &color[lanes.clone()]).fold(0.0, |most, &value| value.max(most))
+        colors
+            .chunks_exact(4)
+            .flat_map(|color| &color[lanes.clone()])
+            .fold(0.0, |most, &value| value.max(most))
     };
     let (most_color, most_alpha) = (most(0..3), most(3..4));
     let is_bytes = match wanted {
@@ -66,7 +71,8 @@ fn normalize_colors(colors: &mut [f32], wanted: Wanted) {
         _ => most_color.max(most_alpha) > 4.0,
     };
     // As in CSS, alpha may count to 1 beside colours that count to 255.
-    let full = [is_bytes, is_bytes, is_bytes, is_bytes && most_alpha > 1.0].map(|is_byte| if is_byte { 255.0 } else { 1.0 });
+    let full = [is_bytes, is_bytes, is_bytes, is_bytes && most_alpha > 1.0]
+        .map(|is_byte| if is_byte { 255.0 } else { 1.0 });
     for (value, full) in colors.iter_mut().zip(full.iter().cycle()) {
         *value = if value.is_nan() { 1.0 } else { *value / full };
     }

@@ -14,7 +14,8 @@ const SMOOTH_ANGLE: f32 = 30.0;
 pub fn read(bytes: &[u8]) -> Result<Scene> {
     let mut scene = Scene::default();
     let (header, facets) = bytes.split_at(bytes.len().min(84));
-    let count = header.get(80..).and_then(<[u8]>::first_chunk).map(|count| u64::from(u32::from_le_bytes(*count)));
+    let count =
+        header.get(80..).and_then(<[u8]>::first_chunk).map(|count| u64::from(u32::from_le_bytes(*count)));
     // Binary files may start with `solid` too, but text has no zero bytes and never has just the right size.
     let is_text = Cursor::new(bytes).word().eq_ignore_ascii_case(b"solid")
         && !bytes.iter().take(200).any(|&byte| byte == 0)
@@ -24,7 +25,10 @@ pub fn read(bytes: &[u8]) -> Result<Scene> {
         Some(count) if 50 * count <= facets.len() as u64 => {
             vec![(String::new(), binary(&facets.as_chunks().0[..count as usize], &mut scene)?)]
         }
-        Some(count) => bail!("the file is cut short, or is not STL: it counts {count} triangles and has room for {}", facets.len() / 50),
+        Some(count) => bail!(
+            "the file is cut short, or is not STL: it counts {count} triangles and has room for {}",
+            facets.len() / 50
+        ),
         None => bail!("the file is cut short, or is not STL"),
     };
     for (name, positions) in solids {
@@ -65,7 +69,8 @@ fn text(mut cursor: Cursor) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
         match solids.last_mut() {
             Some((_, positions)) if is("vertex") => {
-                let position = [cursor.word_number()?, cursor.word_number()?, cursor.word_number()?].map(|x| x as f32);
+                let position =
+                    [cursor.word_number()?, cursor.word_number()?, cursor.word_number()?].map(|x| x as f32);
                 if !is_finite(position) {
                     return Err(start.fault(NOT_FINITE));
                 }
@@ -73,7 +78,9 @@ fn text(mut cursor: Cursor) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
                 in_facet += 1;
             }
             _ if is("endloop") && in_facet == 3 => in_facet = 0,
-            _ if in_facet > 0 => return Err(start.fault("a facet must have three vertices and then `endloop`")),
+            _ if in_facet > 0 => {
+                return Err(start.fault("a facet must have three vertices and then `endloop`"));
+            }
             _ if is("facet") || is("outer") || is("loop") || is("endfacet") => {}
             _ if is("normal") || is("color") => (0..3).for_each(|_| _ = cursor.word()),
             _ if is("solid") => solids.push((cursor.line_text().into_owned(), Vec::new())),

@@ -68,7 +68,9 @@ impl EncodedPart<'_> {
     /// Fills [`vertex_size`](Self::vertex_size) zeroed bytes.
     pub fn write_vertices(&self, out: &mut [u8]) {
         let blocks = out.par_chunks_mut(GRAIN * self.stride).zip(self.part.vertices.par_chunks(GRAIN));
-        blocks.for_each(|(out, picks)| self.attributes.iter().for_each(|attribute| self.write_column(attribute, picks, out)));
+        blocks.for_each(|(out, picks)| {
+            self.attributes.iter().for_each(|attribute| self.write_column(attribute, picks, out))
+        });
     }
 
     fn write_column(&self, attribute: &Attribute, picks: &[u32], out: &mut [u8]) {
@@ -82,9 +84,13 @@ impl EncodedPart<'_> {
             Scalar::Fixed32 => column.write_any(width, |_, value| fixed32(value).to_le_bytes()),
             Scalar::Unorm16 => {
                 let steps = scale.map(|scale| 65535.0 / f64::from(scale));
-                column.write_any(width, |lane, value| unorm16(value, base[lane % 3], steps[lane % 3]).to_le_bytes());
+                column.write_any(width, |lane, value| {
+                    unorm16(value, base[lane % 3], steps[lane % 3]).to_le_bytes()
+                });
             }
-            Scalar::Snorm8 => column.write_any(width, |_, value| [(value * 127.0 + 0.5f32.copysign(value)) as i8 as u8]),
+            Scalar::Snorm8 => {
+                column.write_any(width, |_, value| [(value * 127.0 + 0.5f32.copysign(value)) as i8 as u8])
+            }
             Scalar::Unorm8 => column.write::<4, 1>(|_, value| [(value * 255.0 + 0.5) as u8]),
             Scalar::Uint8 => column.write::<4, 1>(|_, value| [value as u8]),
             Scalar::Uint16 => column.write::<4, 2>(|_, value| (value as u16).to_le_bytes()),
@@ -100,13 +106,22 @@ impl EncodedPart<'_> {
 
     /// Fills the bytes of some of this part's indices.
     pub fn write_indices(&self, indices: &[u32], out: &mut [u8]) {
-        let blocks = out.par_chunks_mut(16 * GRAIN * self.index_format.bytes()).zip(indices.par_chunks(16 * GRAIN));
+        let blocks =
+            out.par_chunks_mut(16 * GRAIN * self.index_format.bytes()).zip(indices.par_chunks(16 * GRAIN));
         blocks.for_each(|(out, indices)| match self.index_format {
             IndexFormat::U16 => {
-                out.as_chunks_mut().0.iter_mut().zip(indices).for_each(|(out, &index)| *out = (index as u16).to_le_bytes());
+                out.as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(indices)
+                    .for_each(|(out, &index)| *out = (index as u16).to_le_bytes());
             }
             IndexFormat::U32 => {
-                out.as_chunks_mut().0.iter_mut().zip(indices).for_each(|(out, index)| *out = index.to_le_bytes());
+                out.as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(indices)
+                    .for_each(|(out, index)| *out = index.to_le_bytes());
             }
         });
     }
@@ -114,7 +129,8 @@ impl EncodedPart<'_> {
     /// What a morph target adds to an attribute of each vertex, if anything.
     pub fn morph(&self, target: usize, semantic: Semantic) -> Option<Vec<f32>> {
         let streams = &self.pool.streams;
-        let index = streams.binary_search_by_key(&Key::Morph(target as u32, semantic), |stream| stream.key).ok()?;
+        let index =
+            streams.binary_search_by_key(&Key::Morph(target as u32, semantic), |stream| stream.key).ok()?;
         let picks = &self.part.vertices;
         let deltas = streams[index].gather(picks.len(), |vertex| picks[vertex]).values;
         let has_base = self.attributes.iter().any(|attribute| attribute.semantic == semantic);

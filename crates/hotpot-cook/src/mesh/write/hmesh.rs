@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hotpot_runtime::mesh::{self as file, Bounds, Deformer, F32, Matrix, Model, Record, Semantic, Span, Text, U32};
+use hotpot_runtime::mesh::{
+    self as file, Bounds, Deformer, F32, Matrix, Model, Record, Semantic, Span, Text, U32,
+};
 use zerocopy::IntoBytes;
 
 use super::buffer::Buffer;
@@ -27,7 +29,11 @@ impl Tables {
         span
     }
 
-    fn each<S, T: Record>(&mut self, items: impl IntoIterator<Item = S>, mut record: impl FnMut(&mut Self, S) -> T) -> Span<T> {
+    fn each<S, T: Record>(
+        &mut self,
+        items: impl IntoIterator<Item = S>,
+        mut record: impl FnMut(&mut Self, S) -> T,
+    ) -> Span<T> {
         let records: Vec<T> = items.into_iter().map(|item| record(self, item)).collect();
         self.put(&records)
     }
@@ -50,7 +56,11 @@ impl Tables {
         let mut last_times: (&[f32], _) = (&[], Span::EMPTY);
         file::Clip {
             name: self.text(&clip.name),
-            duration: clip.channels.iter().filter_map(|channel| channel.times.last()).fold(0.0, |a, &b| a.max(b)),
+            duration: clip
+                .channels
+                .iter()
+                .filter_map(|channel| channel.times.last())
+                .fold(0.0, |a, &b| a.max(b)),
             channels: self.each(&clip.channels, |tables, channel| {
                 if last_times.0 != channel.times {
                     last_times = (&channel.times, tables.floats(&channel.times));
@@ -77,10 +87,18 @@ struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     fn indices(&mut self, part: &'a EncodedPart, indices: &'a [u32]) -> u32 {
-        self.indices.reserve(indices.len() * part.index_format.bytes(), |out| part.write_indices(indices, out)) as u32
+        self.indices
+            .reserve(indices.len() * part.index_format.bytes(), |out| part.write_indices(indices, out))
+            as u32
     }
 
-    fn part(&mut self, tables: &mut Tables, encoded: &'a EncodedPart, scene: &Scene, error: f32) -> file::Part {
+    fn part(
+        &mut self,
+        tables: &mut Tables,
+        encoded: &'a EncodedPart,
+        scene: &Scene,
+        error: f32,
+    ) -> file::Part {
         let part = encoded.part;
         let (meshlets, meshlet_vertices, meshlet_triangles) = &part.meshlets;
         file::Part {
@@ -88,7 +106,8 @@ impl<'a> Buffers<'a> {
             index_format: encoded.index_format,
             stride: encoded.stride as u16,
             material: part.material,
-            vertex_offset: self.vertices.reserve(encoded.vertex_size(), |out| encoded.write_vertices(out)) as u32,
+            vertex_offset: self.vertices.reserve(encoded.vertex_size(), |out| encoded.write_vertices(out))
+                as u32,
             vertex_count: part.vertices.len() as u32,
             index_offset: self.indices(encoded, &part.indices),
             index_count: part.indices.len() as u32,
@@ -100,12 +119,16 @@ impl<'a> Buffers<'a> {
                 error: lod.error,
             }),
             morphs: tables.each(0..scene.meshes[part.mesh as usize].morphs.len(), |tables, target| {
-                let [positions, normals, tangents] = [Semantic::Position, Semantic::Normal, Semantic::Tangent]
-                    .map(|semantic| tables.floats(&encoded.morph(target, semantic).unwrap_or_default()));
+                let [positions, normals, tangents] =
+                    [Semantic::Position, Semantic::Normal, Semantic::Tangent]
+                        .map(|semantic| tables.floats(&encoded.morph(target, semantic).unwrap_or_default()));
                 file::Morph { positions, normals, tangents }
             }),
             // The spheres were fitted before positions were rounded.
-            meshlets: tables.each(meshlets, |_, meshlet| file::Meshlet { radius: meshlet.radius + 1.75 * error, ..*meshlet }),
+            meshlets: tables.each(meshlets, |_, meshlet| file::Meshlet {
+                radius: meshlet.radius + 1.75 * error,
+                ..*meshlet
+            }),
             meshlet_vertices: tables.numbers(meshlet_vertices),
             meshlet_triangles: tables.put(meshlet_triangles),
         }
@@ -113,7 +136,12 @@ impl<'a> Buffers<'a> {
 }
 
 /// The whole file.
-pub fn hmesh(scene: &Scene, encoded: &Encoded, recipe: &Recipe, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+pub fn hmesh(
+    scene: &Scene,
+    encoded: &Encoded,
+    recipe: &Recipe,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>> {
     warn_of_passthrough(scene, warnings);
     let mut tables = Tables { bytes: vec![0; size_of::<file::Header>()] };
     let mut buffers = Buffers::default();
@@ -134,7 +162,8 @@ pub fn hmesh(scene: &Scene, encoded: &Encoded, recipe: &Recipe, warnings: &mut V
         uv_error: encoded.uv_error,
         vertex_data: Span::EMPTY,
         index_data: Span::EMPTY,
-        parts: tables.each(&encoded.parts, |tables, part| buffers.part(tables, part, scene, encoded.position_error)),
+        parts: tables
+            .each(&encoded.parts, |tables, part| buffers.part(tables, part, scene, encoded.position_error)),
         meshes: tables.each(scene.meshes.iter().zip(parts_by_mesh), |tables, (mesh, parts)| {
             first_part += parts.len() as u32;
             file::Mesh {
@@ -144,14 +173,16 @@ pub fn hmesh(scene: &Scene, encoded: &Encoded, recipe: &Recipe, warnings: &mut V
                 morph_names: tables.each(&mesh.morphs, |tables, (name, _)| tables.text(name)),
             }
         }),
-        nodes: tables.each(scene.nodes.iter().zip(scene.world_matrices()), |tables, (node, world)| file::Node {
-            name: tables.text(&node.name),
-            parent: node.parent,
-            mesh: node.mesh,
-            skin: node.skin,
-            local: node.local,
-            world,
-            weights: tables.floats(&scene.rest_weights(node)),
+        nodes: tables.each(scene.nodes.iter().zip(scene.world_matrices()), |tables, (node, world)| {
+            file::Node {
+                name: tables.text(&node.name),
+                parent: node.parent,
+                mesh: node.mesh,
+                skin: node.skin,
+                local: node.local,
+                world,
+                weights: tables.floats(&scene.rest_weights(node)),
+            }
         }),
         materials: tables.each(&scene.materials, |tables, material| file::Material {
             name: tables.text(&material.name),
@@ -172,7 +203,9 @@ pub fn hmesh(scene: &Scene, encoded: &Encoded, recipe: &Recipe, warnings: &mut V
 
     let mut whole = Buffer::default();
     whole.push(tables.bytes);
-    for (span, buffer) in [(&mut header.vertex_data, buffers.vertices), (&mut header.index_data, buffers.indices)] {
+    for (span, buffer) in
+        [(&mut header.vertex_data, buffers.vertices), (&mut header.index_data, buffers.indices)]
+    {
         whole.reserve(whole.size().wrapping_neg() % 16, |_| {});
         let size = buffer.size() as u32;
         *span = Span::new(whole.append(buffer) as u32, size);
@@ -203,7 +236,8 @@ fn bounds_at_rest(model: Model) -> Bounds {
     let mut vertices_left = 1_u32 << 24;
     let mut bounds = Bounds::EMPTY;
     visit_at_rest(model, |node, part, deformer, deforms| {
-        let is_upright = (0..3).all(|row| (0..3).filter(|&column| node.world.0[column][row].abs() > 1e-12).count() <= 1);
+        let is_upright =
+            (0..3).all(|row| (0..3).filter(|&column| node.world.0[column][row].abs() > 1e-12).count() <= 1);
         bounds = if deforms || !is_upright && part.vertex_count <= vertices_left {
             vertices_left = vertices_left.saturating_sub(part.vertex_count);
             (0..part.vertex_count).map(|vertex| deformer.position(vertex)).fold(bounds, Bounds::with_point)

@@ -68,7 +68,8 @@ impl Grid {
             let elements = part.indices.chunks_exact(part.topology.corners());
             let stride = (elements.len() / 1024) | 1;
             for element in elements.step_by(stride) {
-                let corners = element.iter().map(|&index| pool.positions[part.vertices[index as usize] as usize]);
+                let corners =
+                    element.iter().map(|&index| pool.positions[part.vertices[index as usize] as usize]);
                 let size = Vec3::from(corners.fold(Bounds::EMPTY, Bounds::with_point).size());
                 sampled += stride;
                 tiny += if size.max_element() < 4.0 * self.step { stride } else { 0 };
@@ -80,7 +81,8 @@ impl Grid {
 
 /// The box around the first three components of the rows that `picks` names.
 fn bounds_of<const N: usize>(rows: &[[f32; N]], picks: &[u32]) -> Bounds {
-    let point = |&pick: &u32| std::array::from_fn(|axis| rows[pick as usize].get(axis).copied().unwrap_or(0.0));
+    let point =
+        |&pick: &u32| std::array::from_fn(|axis| rows[pick as usize].get(axis).copied().unwrap_or(0.0));
     let of_block = |picks: &[u32]| picks.iter().map(point).fold(Bounds::EMPTY, Bounds::with_point);
     picks.par_chunks(GRAIN).map(of_block).reduce(|| Bounds::EMPTY, Bounds::union)
 }
@@ -93,7 +95,8 @@ impl<'a> Encoded<'a> {
     pub fn plan(geometries: &'a [Geometry], parts: &'a [Part], recipe: &Recipe) -> Result<Self> {
         let measure = |part: &'a Part| {
             let pool = &geometries[part.geometry].vertices;
-            let is_narrow = recipe.indices != Indices::U32 && part.vertices.len() <= MAX_U16_VERTICES as usize;
+            let is_narrow =
+                recipe.indices != Indices::U32 && part.vertices.len() <= MAX_U16_VERTICES as usize;
             EncodedPart {
                 part,
                 pool,
@@ -109,7 +112,9 @@ impl<'a> Encoded<'a> {
         if !parts.is_empty() && !reach(bounds).is_finite() {
             bail!("a position is not a finite number once it is transformed");
         }
-        let same_surface = |a: &EncodedPart, b: &EncodedPart| (a.part.mesh, a.part.material) == (b.part.mesh, b.part.material);
+        let same_surface = |a: &EncodedPart, b: &EncodedPart| {
+            (a.part.mesh, a.part.material) == (b.part.mesh, b.part.material)
+        };
         let grid = Grid::covering(bounds).filter(|grid| {
             recipe.vertices == Vertices::Compact
                 && match recipe.position_error {
@@ -141,11 +146,15 @@ impl EncodedPart<'_> {
         };
         let positions = self.add(Semantic::Position, by_kind(Float32x3, Float32x3, Fixed32x3));
         if let Some(Grid { origin, step }) = grid {
-            *positions = Attribute { format: Unorm16x4, base: origin, scale: [65535.0 * step; 3], ..*positions };
+            *positions =
+                Attribute { format: Unorm16x4, base: origin, scale: [65535.0 * step; 3], ..*positions };
         }
         let positions = *positions;
         if recipe.vertices == Vertices::Fixed && reach(self.bounds) >= 32768.0 {
-            bail!("16.16 fixed point cannot hold a coordinate of {}: set a smaller scale, or vertices = float", reach(self.bounds));
+            bail!(
+                "16.16 fixed point cannot hold a coordinate of {}: set a smaller scale, or vertices = float",
+                reach(self.bounds)
+            );
         }
         let as_decoded = |point| super::encode::as_decoded(&positions, point);
         self.bounds = Bounds { min: as_decoded(self.bounds.min), max: as_decoded(self.bounds.max) };
@@ -184,7 +193,10 @@ impl EncodedPart<'_> {
         let (semantic, range) = (uvs.key.semantic(), bounds_of(uvs.rows::<2>(), &self.part.vertices));
         if recipe.vertices == Vertices::Fixed {
             if reach(range) >= 32768.0 {
-                bail!("16.16 fixed point cannot hold a texture coordinate of {}: set vertices = float", reach(range));
+                bail!(
+                    "16.16 fixed point cannot hold a texture coordinate of {}: set vertices = float",
+                    reach(range)
+                );
             }
             self.uv_error = FIXED_ERROR;
             self.add(semantic, VertexFormat::Fixed32x2);

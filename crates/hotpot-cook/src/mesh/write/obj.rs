@@ -26,7 +26,10 @@ pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
             writer.statement("o", model.text(node.name), format_args!("object{objects}"));
         }
         if !model.materials().is_empty() {
-            let name = model.materials().get(part.material as usize).map_or("default", |material| model.text(material.name));
+            let name = model
+                .materials()
+                .get(part.material as usize)
+                .map_or("default", |material| model.text(material.name));
             writer.statement("usemtl", name, format_args!("material{}", { part.material }));
         }
         writer.part(part, deformer).expect("a string takes any text");
@@ -60,7 +63,8 @@ impl Writer<'_> {
     fn statement(&mut self, keyword: &str, name: &str, unnamed: std::fmt::Arguments) {
         // These would end the line, continue it or start a comment.
         let name = name.trim().replace(|c: char| c.is_control() || matches!(c, '\\' | '#'), "_");
-        self.text += &if name.is_empty() { format!("{keyword} {unnamed}\n") } else { format!("{keyword} {name}\n") };
+        self.text +=
+            &if name.is_empty() { format!("{keyword} {unnamed}\n") } else { format!("{keyword} {name}\n") };
     }
 
     fn part(&mut self, part: &Part, deformer: Deformer) -> std::fmt::Result {
@@ -74,7 +78,11 @@ impl Writer<'_> {
                 None => writeln!(text, "v {x} {y} {z}")?,
             }
             if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
-                writeln!(text, "vt {u} {}", if model.header().conventions.uv_bottom_left { v } else { 1.0 - v })?;
+                writeln!(
+                    text,
+                    "vt {u} {}",
+                    if model.header().conventions.uv_bottom_left { v } else { 1.0 - v }
+                )?;
             }
             if let Some([x, y, z]) = deformer.normal(vertex) {
                 writeln!(text, "vn {x} {y} {z}")?;

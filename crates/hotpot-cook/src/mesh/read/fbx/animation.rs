@@ -22,21 +22,37 @@ pub fn read(file: &ufbx::Scene, file_size: usize, scene: &mut Scene) -> Result<(
         let baked = ufbx::bake_anim(file, &stack.anim, options).map_err(error)?;
         let mut channels = Vec::new();
         for node in &baked.nodes {
-            let vectors = |keys: &[ufbx::BakedVec3]| keys.iter().map(|key| (key.time, vector(key.value).to_vec())).collect();
-            let rotations = node.rotation_keys.iter().map(|key| (key.time, quaternion(key.value).to_vec())).collect();
+            let vectors = |keys: &[ufbx::BakedVec3]| {
+                keys.iter().map(|key| (key.time, vector(key.value).to_vec())).collect()
+            };
+            let rotations =
+                node.rotation_keys.iter().map(|key| (key.time, quaternion(key.value).to_vec())).collect();
             channels.extend(channel(node.typed_id, Property::Translation, vectors(&node.translation_keys)));
             channels.extend(channel(node.typed_id, Property::Rotation, rotations));
             channels.extend(channel(node.typed_id, Property::Scale, vectors(&node.scale_keys)));
         }
         let curves: BTreeMap<u32, &[ufbx::BakedVec3]> = (baked.elements.iter())
-            .filter_map(|element| Some((element.element_id, element.props.iter().find(|prop| prop.name == "DeformPercent")?.keys.as_ref())))
+            .filter_map(|element| {
+                Some((
+                    element.element_id,
+                    element.props.iter().find(|prop| prop.name == "DeformPercent")?.keys.as_ref(),
+                ))
+            })
             .collect();
         for node in &file.nodes {
             if let Some(mesh) = &node.mesh {
-                channels.extend(channel(node.element.typed_id, Property::Weights, weight_keys(mesh, &curves)?));
+                channels.extend(channel(
+                    node.element.typed_id,
+                    Property::Weights,
+                    weight_keys(mesh, &curves)?,
+                ));
             }
         }
-        if !channels.iter().flat_map(|channel| channel.times.iter().chain(&channel.values)).all(|number| number.is_finite()) {
+        if !channels
+            .iter()
+            .flat_map(|channel| channel.times.iter().chain(&channel.values))
+            .all(|number| number.is_finite())
+        {
             bail!("a key of `{}` is not a finite number", stack.element.name);
         }
         scene.clips.push(Clip { name: stack.element.name.to_string(), channels });
@@ -59,9 +75,15 @@ fn channel(node: u32, property: Property, keys: Vec<(f64, Vec<f32>)>) -> Option<
 }
 
 /// All of a mesh's weights at each time when any has a key.
-fn weight_keys(mesh: &ufbx::Mesh, curves: &BTreeMap<u32, &[ufbx::BakedVec3]>) -> Result<Vec<(f64, Vec<f32>)>> {
-    let curve = |channel: &ufbx::BlendChannel| curves.get(&channel.element.element_id).filter(|keys| !keys.is_empty());
-    let mut times: Vec<f64> = blend_channels(mesh).filter_map(curve).flat_map(|keys| keys.iter().map(|key| key.time)).collect();
+fn weight_keys(
+    mesh: &ufbx::Mesh,
+    curves: &BTreeMap<u32, &[ufbx::BakedVec3]>,
+) -> Result<Vec<(f64, Vec<f32>)>> {
+    let curve = |channel: &ufbx::BlendChannel| {
+        curves.get(&channel.element.element_id).filter(|keys| !keys.is_empty())
+    };
+    let mut times: Vec<f64> =
+        blend_channels(mesh).filter_map(curve).flat_map(|keys| keys.iter().map(|key| key.time)).collect();
     times.sort_by(f64::total_cmp);
     times.dedup();
     if times.len().saturating_mul(blend_channels(mesh).count()) > MAX_ELEMENTS {
@@ -74,5 +96,8 @@ fn weight_keys(mesh: &ufbx::Mesh, curves: &BTreeMap<u32, &[ufbx::BakedVec3]>) ->
         let share = if to.time > from.time { (time - from.time) / (to.time - from.time) } else { 0.0 };
         (from.value.x + share * (to.value.x - from.value.x)) / 100.0
     };
-    Ok(times.into_iter().map(|time| (time, blend_channels(mesh).map(|channel| weight(channel, time) as f32).collect())).collect())
+    Ok(times
+        .into_iter()
+        .map(|time| (time, blend_channels(mesh).map(|channel| weight(channel, time) as f32).collect()))
+        .collect())
 }

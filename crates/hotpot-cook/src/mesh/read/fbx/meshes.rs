@@ -16,16 +16,27 @@ pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendCha
 }
 
 /// Adds a mesh as `node` places it, and returns its index and its skin's.
-pub fn read(source: &ufbx::Mesh, node: &ufbx::Node, materials: &[u32], scene: &mut Scene) -> Result<(u32, u32)> {
+pub fn read(
+    source: &ufbx::Mesh,
+    node: &ufbx::Node,
+    materials: &[u32],
+    scene: &mut Scene,
+) -> Result<(u32, u32)> {
     let name = if source.element.name.is_empty() { &node.element.name } else { &source.element.name };
     let positions: Vec<_> = source.vertices.iter().copied().map(vector).collect();
     if !positions.iter().copied().all(is_finite) {
         bail!("`{name}`: {NOT_FINITE}");
-    } else if positions.len().max(source.num_triangles * 3).max(positions.len() * blend_channels(source).count()) > MAX_ELEMENTS {
+    } else if positions
+        .len()
+        .max(source.num_triangles * 3)
+        .max(positions.len() * blend_channels(source).count())
+        > MAX_ELEMENTS
+    {
         bail!("`{name}` has more than {MAX_ELEMENTS} vertices, corners or morph offsets");
     }
     let mesh = scene.meshes.len() as u32;
-    let morphs = blend_channels(source).map(|channel| (channel.element.name.to_string(), channel.weight as f32));
+    let morphs =
+        blend_channels(source).map(|channel| (channel.element.name.to_string(), channel.weight as f32));
     scene.meshes.push(Mesh { name: name.to_string(), morphs: morphs.collect(), ..Mesh::default() });
 
     let mut vertices = Vertices { positions, streams: Vec::new() };
@@ -36,15 +47,23 @@ pub fn read(source: &ufbx::Mesh, node: &ufbx::Node, materials: &[u32], scene: &m
     }
 
     // For now the indices name corners of the source.
-    let mut geometries = Topology::ALL.iter().map(|&topology| Geometry::new(topology, Vertices::default(), Vec::new())).collect::<Vec<_>>();
+    let mut geometries = Topology::ALL
+        .iter()
+        .map(|&topology| Geometry::new(topology, Vertices::default(), Vec::new()))
+        .collect::<Vec<_>>();
     let mut triangulator = Triangulator::default();
     for (index, face) in source.faces.iter().enumerate().filter(|(_, face)| face.num_indices > 0) {
         let ring = &source.vertex_indices.as_ref()[face.index_begin as usize..][..face.num_indices as usize];
-        let places = if ring.len() < 3 { &[0, 1][..ring.len()] } else { triangulator.cut(&vertices.positions, ring) };
+        let places =
+            if ring.len() < 3 { &[0, 1][..ring.len()] } else { triangulator.cut(&vertices.positions, ring) };
         let geometry = &mut geometries[ring.len().min(3) - 1];
         geometry.indices.extend(places.iter().map(|place| face.index_begin + place));
         let slot = source.face_material.get(index).copied().unwrap_or(0);
-        geometry.end_group(mesh, materials.get(slot as usize).copied().unwrap_or(NONE), geometry.indices.len());
+        geometry.end_group(
+            mesh,
+            materials.get(slot as usize).copied().unwrap_or(NONE),
+            geometry.indices.len(),
+        );
     }
     for mut geometry in geometries.into_iter().filter(|geometry| !geometry.indices.is_empty()) {
         geometry.vertices = vertices.clone();
@@ -62,22 +81,33 @@ fn corner_streams(source: &ufbx::Mesh, corners: &[u32]) -> Vec<Stream> {
         let (count, mut corners) = ((values.len() / semantic.components()) as u32, gather(indices, corners));
         if corners.iter().any(|&index| index >= count) {
             corners.iter_mut().for_each(|index| *index = count.min(*index));
-            values.resize(values.len() + semantic.components(), if Semantic::COLORS.contains(&semantic) { 1.0 } else { 0.0 });
+            values.resize(
+                values.len() + semantic.components(),
+                if Semantic::COLORS.contains(&semantic) { 1.0 } else { 0.0 },
+            );
         }
         streams.push(Stream { key: Key::Plain(semantic), values, corners: Some(corners) });
     };
-    let (normals, tangents, bitangents) = (&source.vertex_normal, &source.vertex_tangent, &source.vertex_bitangent);
+    let (normals, tangents, bitangents) =
+        (&source.vertex_normal, &source.vertex_tangent, &source.vertex_bitangent);
     if normals.exists {
         add(Semantic::Normal, normals.values.iter().copied().flat_map(vector).collect(), &normals.indices);
     }
     if normals.exists && tangents.exists && bitangents.exists {
         let tangent = |corner: usize| {
             let [normal, tangent, bitangent] = [normals, tangents, bitangents].map(|attribute| {
-                attribute.values.get(attribute.indices[corner] as usize).map_or(Vec3::ZERO, |&value| vector(value).into())
+                attribute
+                    .values
+                    .get(attribute.indices[corner] as usize)
+                    .map_or(Vec3::ZERO, |&value| vector(value).into())
             });
             tangent.extend(if normal.cross(tangent).dot(bitangent) < 0.0 { -1.0 } else { 1.0 }).to_array()
         };
-        add(Semantic::Tangent, (0..source.num_indices).flat_map(tangent).collect(), &Vec::from_iter(0..source.num_indices as u32));
+        add(
+            Semantic::Tangent,
+            (0..source.num_indices).flat_map(tangent).collect(),
+            &Vec::from_iter(0..source.num_indices as u32),
+        );
     }
     let uv_sets = Semantic::UVS.into_iter().zip(source.uv_sets.iter().map(|set| &set.vertex_uv));
     for (semantic, uvs) in uv_sets.filter(|(_, uvs)| uvs.exists) {
@@ -85,7 +115,10 @@ fn corner_streams(source: &ufbx::Mesh, corners: &[u32]) -> Vec<Stream> {
     }
     let color_sets = Semantic::COLORS.into_iter().zip(source.color_sets.iter().map(|set| &set.vertex_color));
     for (semantic, colors) in color_sets.filter(|(_, colors)| colors.exists) {
-        let values = colors.values.iter().flat_map(|color| [color.x, color.y, color.z, color.w].map(|value| value as f32));
+        let values = colors
+            .values
+            .iter()
+            .flat_map(|color| [color.x, color.y, color.z, color.w].map(|value| value as f32));
         add(semantic, values.collect(), &colors.indices);
     }
     streams
@@ -96,7 +129,8 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
     if source.skin_deformers.len() > 1 || deformer.num_dq_weights > 0 {
         scene.warn("only a mesh's first skin is kept, and it blends linearly");
     }
-    let mut skin = Skin { name: deformer.element.name.to_string(), joints: Vec::new(), inverse_binds: Vec::new() };
+    let mut skin =
+        Skin { name: deformer.element.name.to_string(), joints: Vec::new(), inverse_binds: Vec::new() };
     // Several clusters may follow one bone, and a joint may be listed only once.
     let mut joint_of = |bone: u32, inverse_bind: Matrix| {
         skin.joints.iter().position(|&joint| joint == bone).unwrap_or_else(|| {
@@ -109,8 +143,13 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
         bail!("a skin has more than 65535 joints");
     }
     let own = node.element.typed_id;
-    let bone = |cluster: &ufbx::SkinCluster| cluster.bone_node.as_ref().map_or(own, |bone| bone.element.typed_id);
-    let joints: Vec<u32> = deformer.clusters.iter().map(|cluster| joint_of(bone(cluster), matrix(cluster.geometry_to_bone))).collect();
+    let bone =
+        |cluster: &ufbx::SkinCluster| cluster.bone_node.as_ref().map_or(own, |bone| bone.element.typed_id);
+    let joints: Vec<u32> = deformer
+        .clusters
+        .iter()
+        .map(|cluster| joint_of(bone(cluster), matrix(cluster.geometry_to_bone)))
+        .collect();
     let (mut influences, mut own_joint) = (Influences::default(), None);
     for vertex in 0..vertices.positions.len() {
         let weights = deformer.vertices.get(vertex).map_or(&[][..], |vertex| {
@@ -118,8 +157,12 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
         });
         // A vertex with no weights stays with the mesh's node.
         let is_free = !weights.iter().any(|weight| weight.weight as f32 >= f32::MIN_POSITIVE);
-        let fallback = if is_free { *own_joint.get_or_insert_with(|| joint_of(own, Matrix::IDENTITY)) } else { 0 };
-        influences.push(weights.iter().map(|weight| (joints[weight.cluster_index as usize], weight.weight as f32)), fallback);
+        let fallback =
+            if is_free { *own_joint.get_or_insert_with(|| joint_of(own, Matrix::IDENTITY)) } else { 0 };
+        influences.push(
+            weights.iter().map(|weight| (joints[weight.cluster_index as usize], weight.weight as f32)),
+            fallback,
+        );
     }
     if skin.joints.is_empty() {
         return Ok(NONE);
@@ -135,7 +178,9 @@ fn add_morphs(source: &ufbx::Mesh, vertices: &mut Vertices, scene: &mut Scene) {
             scene.warn("the in-between shapes of blend shapes are left out");
         }
         let Some(shape) = &channel.target_shape else { continue };
-        for (semantic, offsets) in [(Semantic::Position, &shape.position_offsets), (Semantic::Normal, &shape.normal_offsets)] {
+        for (semantic, offsets) in
+            [(Semantic::Position, &shape.position_offsets), (Semantic::Normal, &shape.normal_offsets)]
+        {
             let mut deltas = vec![[0.0; 3]; vertices.positions.len()];
             for (&vertex, &offset) in shape.offset_vertices.iter().zip(offsets) {
                 if let Some(delta) = deltas.get_mut(vertex as usize) {
@@ -143,7 +188,11 @@ fn add_morphs(source: &ufbx::Mesh, vertices: &mut Vertices, scene: &mut Scene) {
                 }
             }
             if !offsets.is_empty() {
-                vertices.streams.push(Stream { key: Key::Morph(target, semantic), values: deltas.into_flattened(), corners: None });
+                vertices.streams.push(Stream {
+                    key: Key::Morph(target, semantic),
+                    values: deltas.into_flattened(),
+                    corners: None,
+                });
             }
         }
     }

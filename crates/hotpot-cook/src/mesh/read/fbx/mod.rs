@@ -17,11 +17,16 @@ const MAX_NODE_DEPTH: u32 = 1024;
 
 /// Arrays are compressed, so a small file could otherwise ask for any amount of memory.
 fn allocator(file_size: usize) -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: file_size.saturating_mul(256).saturating_add(256 << 20), ..Default::default() }
+    ufbx::AllocatorOpts {
+        memory_limit: file_size.saturating_mul(256).saturating_add(256 << 20),
+        ..Default::default()
+    }
 }
 
 fn error(error: ufbx::Error) -> Error {
-    Error::new(format_args!("cannot read it as FBX: {} {}", error.description, error.info()).to_string().trim_end())
+    Error::new(
+        format_args!("cannot read it as FBX: {} {}", error.description, error.info()).to_string().trim_end(),
+    )
 }
 
 fn vector(vector: ufbx::Vec3) -> [f32; 3] {
@@ -33,7 +38,12 @@ fn quaternion(rotation: ufbx::Quat) -> [f32; 4] {
 }
 
 fn matrix(m: ufbx::Matrix) -> Matrix {
-    let columns = [[m.m00, m.m10, m.m20, 0.0], [m.m01, m.m11, m.m21, 0.0], [m.m02, m.m12, m.m22, 0.0], [m.m03, m.m13, m.m23, 1.0]];
+    let columns = [
+        [m.m00, m.m10, m.m20, 0.0],
+        [m.m01, m.m11, m.m21, 0.0],
+        [m.m02, m.m12, m.m22, 0.0],
+        [m.m03, m.m13, m.m23, 1.0],
+    ];
     Matrix(columns.map(|column| column.map(|value| value as f32)))
 }
 
@@ -67,7 +77,8 @@ pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
     for node in &file.nodes {
         let (mut mesh, mut skin) = (NONE, NONE);
         if let Some(source) = &node.mesh {
-            let materials: Vec<u32> = node.materials.iter().map(|material| material.element.typed_id).collect();
+            let materials: Vec<u32> =
+                node.materials.iter().map(|material| material.element.typed_id).collect();
             let key = (source.element.typed_id, materials);
             if !placed.contains_key(&key) {
                 placed.insert(key.clone(), meshes::read(source, node, &key.1, &mut scene)?);
@@ -75,14 +86,25 @@ pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
             (mesh, skin) = placed[&key];
         }
         let ufbx::Transform { translation, rotation, scale } = node.local_transform;
-        let local = Transform { translation: vector(translation), rotation: quaternion(rotation), scale: vector(scale) };
+        let local = Transform {
+            translation: vector(translation),
+            rotation: quaternion(rotation),
+            scale: vector(scale),
+        };
         let parent = node.parent.as_ref().map_or(NONE, |parent| parent.element.typed_id);
         if !{ local.matrix().0 }.as_flattened().iter().all(|value| value.is_finite()) {
             bail!("the transform of `{}` is not finite", node.element.name);
         } else if parent != NONE && parent as usize >= scene.nodes.len() {
             bail!("`{}` is its own ancestor", node.element.name);
         }
-        scene.nodes.push(Node { name: node.element.name.to_string(), parent, mesh, skin, local, ..Node::default() });
+        scene.nodes.push(Node {
+            name: node.element.name.to_string(),
+            parent,
+            mesh,
+            skin,
+            local,
+            ..Node::default()
+        });
     }
     animation::read(&file, bytes.len(), &mut scene)?;
 

@@ -13,7 +13,8 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     for (index, object) in data.root.get("animations").items().enumerate() {
         let mut channels = Vec::new();
         for listed in object.get("channels").items() {
-            let in_clip = |error: Error| Error { message: format!("animation {index}: {}", error.message), ..error };
+            let in_clip =
+                |error: Error| Error { message: format!("animation {index}: {}", error.message), ..error };
             match channel(data, object, listed, scene).map_err(in_clip)? {
                 Some(channel) => channels.push(channel),
                 None => scene.warn("animations of anything but nodes and their morph weights are left out"),
@@ -28,14 +29,18 @@ fn channel(data: &Data, clip: Json, object: Json, scene: &Scene) -> Result<Optio
     let target = object.get("target");
     let node = target.get("node").optional_index_in(data.root.get("nodes"))?;
     let property = Property::ALL.iter().find(|property| property.name() == target.get("path").text());
-    let (Some(animated), Some(&property)) = (scene.nodes.get(node as usize), property) else { return Ok(None) };
+    let (Some(animated), Some(&property)) = (scene.nodes.get(node as usize), property) else {
+        return Ok(None);
+    };
     let (width, in_value) = match property {
         Property::Translation | Property::Scale => (3, 3),
         Property::Rotation => (4, 4),
-        Property::Weights => match scene.meshes.get(animated.mesh as usize).map_or(0, |mesh| mesh.morphs.len()) {
-            0 => return Ok(None),
-            targets => (1, targets),
-        },
+        Property::Weights => {
+            match scene.meshes.get(animated.mesh as usize).map_or(0, |mesh| mesh.morphs.len()) {
+                0 => return Ok(None),
+                targets => (1, targets),
+            }
+        }
     };
     let sampler = object.get("sampler").item_of(clip.get("samplers"))?;
     let interpolation = match sampler.get("interpolation").text() {
@@ -45,7 +50,9 @@ fn channel(data: &Data, clip: Json, object: Json, scene: &Scene) -> Result<Optio
     };
     let times = data.accessor(sampler.get("input"), &[1])?.values;
     let mut values: Vec<f32> = data.accessor(sampler.get("output"), &[width])?.values;
-    if times.is_empty() || times.len().checked_mul(in_value * interpolation.values_in_key()) != Some(values.len()) {
+    if times.is_empty()
+        || times.len().checked_mul(in_value * interpolation.values_in_key()) != Some(values.len())
+    {
         bail!("a sampler does not have a value for each of its {} keys", times.len());
     } else if !times.iter().chain(&values).all(|number| number.is_finite()) {
         bail!("a key is not a finite number");

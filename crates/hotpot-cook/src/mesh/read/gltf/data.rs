@@ -24,7 +24,10 @@ pub enum Resource {
 impl Resource {
     pub fn new(uri: &str) -> Result<Self> {
         if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
-            return Ok(Self::File(resolve("", &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())));
+            return Ok(Self::File(resolve(
+                "",
+                &percent_encoding::percent_decode_str(uri).decode_utf8_lossy(),
+            )));
         }
         let decoded = data_url::DataUrl::process(uri).ok().and_then(|url| url.decode_to_vec().ok());
         decoded.map(|(bytes, _)| Self::Inline(bytes)).ok_or_else(|| Error::new("a data URI is damaged"))
@@ -79,7 +82,12 @@ impl Component for u32 {
 const NUMBERS_FOR_EACH_BYTE: usize = 64;
 
 impl<'a> Data<'a> {
-    pub fn new(root: Json<'a>, binary_chunk: Option<&'a [u8]>, file_size: usize, files: &'a dyn Files) -> Self {
+    pub fn new(
+        root: Json<'a>,
+        binary_chunk: Option<&'a [u8]>,
+        file_size: usize,
+        files: &'a dyn Files,
+    ) -> Self {
         Self {
             root,
             files,
@@ -123,7 +131,9 @@ impl<'a> Data<'a> {
                     Resource::Inline(bytes) => bytes.into(),
                     Resource::File(path) => {
                         let bytes = read_file(self.files, locate(self.files, &path)?.unwrap_or(&path))?;
-                        self.allowance.update(|left| left.saturating_add(bytes.len().saturating_mul(NUMBERS_FOR_EACH_BYTE)));
+                        self.allowance.update(|left| {
+                            left.saturating_add(bytes.len().saturating_mul(NUMBERS_FOR_EACH_BYTE))
+                        });
                         bytes.into()
                     }
                 },
@@ -133,7 +143,12 @@ impl<'a> Data<'a> {
         let buffer = self.buffers[index].get().map_or(&[][..], |bytes| bytes);
         let (offset, length) = (range.get("byteOffset").count_or(0)?, range.get("byteLength").count()?);
         let bytes = buffer.get(offset..).and_then(|rest| rest.get(..length));
-        bytes.ok_or_else(|| Error::new(format_args!("buffer {index} is cut short: a view of it ends past its {} bytes", buffer.len())))
+        bytes.ok_or_else(|| {
+            Error::new(format_args!(
+                "buffer {index} is cut short: a view of it ends past its {} bytes",
+                buffer.len()
+            ))
+        })
     }
 
     /// The bytes of the view that `index` names, and its stride or 0.
@@ -141,13 +156,16 @@ impl<'a> Data<'a> {
         let views = self.root.get("bufferViews");
         let (view, unpacked) = (index.item_of(views)?, &self.unpacked_views[index.index_in(views)?]);
         let stride = view.get("byteStride").count_or(0)?;
-        let Some(packed) = MESHOPT.map(|name| view.extension(name)).into_iter().find(|packed| packed.exists()) else {
+        let Some(packed) =
+            MESHOPT.map(|name| view.extension(name)).into_iter().find(|packed| packed.exists())
+        else {
             return Ok((self.range(view)?, stride));
         };
         if let Some(bytes) = unpacked.get() {
             return Ok((bytes, stride));
         }
-        let (encoded, count, size) = (self.range(packed)?, packed.get("count").count()?, packed.get("byteStride").count()?);
+        let (encoded, count, size) =
+            (self.range(packed)?, packed.get("count").count()?, packed.get("byteStride").count()?);
         self.spend(count.saturating_mul(size) / 4)?;
         let filter = packed.get("filter").value.as_str().unwrap_or("NONE");
         let bytes = compression::decode(encoded, count, size, packed.get("mode").text(), filter);
@@ -160,7 +178,9 @@ impl<'a> Data<'a> {
         let accessor = index.item_of(self.root.get("accessors"))?;
         let read = || {
             let kind = accessor.get("type").text();
-            let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].into_iter().find(|(name, _)| *name == kind);
+            let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)]
+                .into_iter()
+                .find(|(name, _)| *name == kind);
             let Some((_, width)) = width.filter(|(_, width)| widths.contains(width)) else {
                 bail!("its type, `{kind}`, does not suit `{}`", index.name)
             };
@@ -169,7 +189,8 @@ impl<'a> Data<'a> {
             let sparse = accessor.get("sparse");
             if sparse.exists() {
                 let count = sparse.get("count").count()?;
-                let places: Vec<u32> = self.elements(sparse.get("indices"), sparse.get("indices"), count, 1)?;
+                let places: Vec<u32> =
+                    self.elements(sparse.get("indices"), sparse.get("indices"), count, 1)?;
                 let changes: Vec<T> = self.elements(sparse.get("values"), accessor, count, width)?;
                 for (place, change) in places.into_iter().zip(changes.chunks_exact(width)) {
                     let Some(element) = values.chunks_exact_mut(width).nth(place as usize) else {
@@ -180,7 +201,10 @@ impl<'a> Data<'a> {
             }
             Ok(Numbers { values, width })
         };
-        read().map_err(|error| Error { message: format!("accessor {}: {}", index.value, error.message), ..error })
+        read().map_err(|error| Error {
+            message: format!("accessor {}: {}", index.value, error.message),
+            ..error
+        })
     }
 
     /// `count` elements from the `bufferView` and `byteOffset` of `place`, of the `componentType` of `kind`.
@@ -217,22 +241,34 @@ struct Run<'a, 'd> {
 }
 
 impl Run<'_, '_> {
-    fn read<T: Component, const SIZE: usize>(self, convert: impl Fn([u8; SIZE]) -> T + Sync) -> Result<Vec<T>> {
+    fn read<T: Component, const SIZE: usize>(
+        self,
+        convert: impl Fn([u8; SIZE]) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let Self { data, bytes, stride, count, width } = self;
         let stride = if stride == 0 { SIZE * width } else { stride };
-        if stride < SIZE * width || (count - 1).saturating_mul(stride).saturating_add(SIZE * width) > bytes.len() {
+        if stride < SIZE * width
+            || (count - 1).saturating_mul(stride).saturating_add(SIZE * width) > bytes.len()
+        {
             bail!("its {count} elements do not fit their buffer view");
         }
         data.spend(count * width)?;
         let mut values = vec![T::default(); count * width];
-        let fill = |out: &mut [T], bytes: &[u8]| out.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, &bytes)| *out = convert(bytes));
-        values.par_chunks_mut(4 * GRAIN * width).zip(bytes.par_chunks(stride.saturating_mul(4 * GRAIN))).for_each(|(out, bytes)| {
-            if stride == SIZE * width {
-                fill(out, bytes);
-            } else {
-                out.chunks_exact_mut(width).zip(bytes.chunks(stride)).for_each(|(out, bytes)| fill(out, bytes));
-            }
-        });
+        let fill = |out: &mut [T], bytes: &[u8]| {
+            out.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, &bytes)| *out = convert(bytes))
+        };
+        values
+            .par_chunks_mut(4 * GRAIN * width)
+            .zip(bytes.par_chunks(stride.saturating_mul(4 * GRAIN)))
+            .for_each(|(out, bytes)| {
+                if stride == SIZE * width {
+                    fill(out, bytes);
+                } else {
+                    out.chunks_exact_mut(width)
+                        .zip(bytes.chunks(stride))
+                        .for_each(|(out, bytes)| fill(out, bytes));
+                }
+            });
         Ok(values)
     }
 }

@@ -61,13 +61,19 @@ impl<'a> Json<'a> {
     pub fn index_in(self, list: Self) -> Result<usize> {
         match (self.count()?, list.items().len()) {
             (index, length) if index < length => Ok(index),
-            (index, length) => bail!("`{}` is {index}, which is out of range: there are {length} {}", self.name, list.name),
+            (index, length) => {
+                bail!("`{}` is {index}, which is out of range: there are {length} {}", self.name, list.name)
+            }
         }
     }
 
     /// An index into `list`, or [`NONE`](hotpot_runtime::mesh::NONE) if it is absent.
     pub fn optional_index_in(self, list: Self) -> Result<u32> {
-        if self.exists() { self.index_in(list).map(|index| index as u32) } else { Ok(hotpot_runtime::mesh::NONE) }
+        if self.exists() {
+            self.index_in(list).map(|index| index as u32)
+        } else {
+            Ok(hotpot_runtime::mesh::NONE)
+        }
     }
 
     /// The item of `list` that this index names.

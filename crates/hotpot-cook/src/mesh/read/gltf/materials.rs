@@ -38,7 +38,9 @@ const CARRIED: [&str; 10] = [
 ];
 
 pub fn is_understood(extension: &str) -> bool {
-    [&CARRIED[..], &IMAGE_EXTENSIONS, &[SPECULAR_GLOSSINESS, UNLIT, EMISSIVE_STRENGTH]].concat().contains(&extension)
+    [&CARRIED[..], &IMAGE_EXTENSIONS, &[SPECULAR_GLOSSINESS, UNLIT, EMISSIVE_STRENGTH]]
+        .concat()
+        .contains(&extension)
 }
 
 pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
@@ -52,7 +54,9 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
             }
         };
         scene.images.push(match resource {
-            Resource::Inline(bytes) => Image { path: image.get("name").text().to_owned(), bytes: Some(bytes) },
+            Resource::Inline(bytes) => {
+                Image { path: image.get("name").text().to_owned(), bytes: Some(bytes) }
+            }
             Resource::File(path) => Image { path, bytes: None },
         });
     }
@@ -70,7 +74,10 @@ fn material(root: Json, object: Json, warnings: &mut Vec<String>) -> Result<Mate
         name: object.get("name").text().to_owned(),
         factors: Factors {
             base_color: pbr.get("baseColorFactor").numbers_or([1.0; 4])?,
-            emissive: object.get("emissiveFactor").numbers_or([0.0; 3])?.map(|channel| (channel * strength).min(f32::MAX)),
+            emissive: object
+                .get("emissiveFactor")
+                .numbers_or([0.0; 3])?
+                .map(|channel| (channel * strength).min(f32::MAX)),
             metallic: pbr.get("metallicFactor").number_or(1.0)?,
             roughness: pbr.get("roughnessFactor").number_or(1.0)?,
             alpha_cutoff: object.get("alphaCutoff").number_or(0.5)?,
@@ -91,21 +98,31 @@ fn material(root: Json, object: Json, warnings: &mut Vec<String>) -> Result<Mate
         material.textures.extend(texture(root, info, slot, warnings)?);
     }
     for name in CARRIED {
-        for info in object.extension(name).properties().filter(|info| info.name.ends_with("Texture") && !info.name.contains('/')) {
+        for info in object
+            .extension(name)
+            .properties()
+            .filter(|info| info.name.ends_with("Texture") && !info.name.contains('/'))
+        {
             let slot = match info.name {
                 name if name.ends_with("NormalTexture") => Slot::Normal,
                 name if name.ends_with("ColorTexture") => Slot::Specular,
                 _ => Slot::MetallicRoughness,
             };
             let pointer = format!("/extensions/{name}/{}", info.name);
-            material.extension_textures.extend(texture(root, info, slot, warnings)?.map(|texture| (pointer, texture)));
-            material.passthrough["extensions"][name].as_object_mut().map(|extension| extension.remove(info.name));
+            material
+                .extension_textures
+                .extend(texture(root, info, slot, warnings)?.map(|texture| (pointer, texture)));
+            material.passthrough["extensions"][name]
+                .as_object_mut()
+                .map(|extension| extension.remove(info.name));
         }
     }
 
     let old = object.extension(SPECULAR_GLOSSINESS);
     if old.exists() {
-        warnings.push(format!("{SPECULAR_GLOSSINESS} is approximated, without its specular colours and textures"));
+        warnings.push(format!(
+            "{SPECULAR_GLOSSINESS} is approximated, without its specular colours and textures"
+        ));
     }
     if old.exists() && pbr.properties().next().is_none() {
         material.factors.base_color = old.get("diffuseFactor").numbers_or([1.0; 4])?;
@@ -120,12 +137,16 @@ fn texture(root: Json, info: Json, slot: Slot, warnings: &mut Vec<String>) -> Re
     if !info.exists() {
         return Ok(None);
     }
-    let (texture, transform) = (info.get("index").item_of(root.get("textures"))?, info.extension("KHR_texture_transform"));
+    let (texture, transform) =
+        (info.get("index").item_of(root.get("textures"))?, info.extension("KHR_texture_transform"));
     let holders = [texture].into_iter().chain(IMAGE_EXTENSIONS.map(|name| texture.extension(name)));
     let source = holders.map(|holder| holder.get("source")).find(|source| source.exists());
     let uv_set = transform.get("texCoord").count_or(info.get("texCoord").count_or(0)?)?;
     let Some(source) = source.filter(|_| uv_set < Semantic::UVS.len()) else {
-        warnings.push(format!("a `{}` is left out: it has no image, or uses a UV set past the fourth", info.name));
+        warnings.push(format!(
+            "a `{}` is left out: it has no image, or uses a UV set past the fourth",
+            info.name
+        ));
         return Ok(None);
     };
     let sampler = texture.get("sampler");

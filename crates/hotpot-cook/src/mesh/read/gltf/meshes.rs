@@ -37,10 +37,16 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     let mut known = std::collections::BTreeMap::new();
     for (index, object) in data.root.get("meshes").items().enumerate() {
         let primitives = object.get("primitives").items();
-        let targets = primitives.clone().map(|primitive| primitive.get("targets").items().len()).max().unwrap_or(0);
+        let targets =
+            primitives.clone().map(|primitive| primitive.get("targets").items().len()).max().unwrap_or(0);
         data.spend(targets.saturating_mul(primitives.len()).saturating_mul(64))?;
         let (weights, names) = (object.get("weights").numbers()?, &object.value["extras"]["targetNames"]);
-        let morph = |target: usize| (names[target].as_str().unwrap_or_default().to_owned(), weights.get(target).copied().unwrap_or(0.0));
+        let morph = |target: usize| {
+            (
+                names[target].as_str().unwrap_or_default().to_owned(),
+                weights.get(target).copied().unwrap_or(0.0),
+            )
+        };
         let mut kept = passthrough(object, &["extras"], &[]);
         if let Some(extras) = kept.get_mut("extras").and_then(|extras| extras.as_object_mut())
             && extras.remove("targetNames").is_some()
@@ -48,7 +54,11 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
         {
             kept.clear();
         }
-        scene.meshes.push(Mesh { name: object.get("name").text().to_owned(), morphs: (0..targets).map(morph).collect(), passthrough: kept });
+        scene.meshes.push(Mesh {
+            name: object.get("name").text().to_owned(),
+            morphs: (0..targets).map(morph).collect(),
+            passthrough: kept,
+        });
 
         for primitive in primitives {
             let mut add = || {
@@ -63,16 +73,19 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
                     4..=6 => Topology::Triangles,
                     _ => bail!("{mode} is not a primitive mode"),
                 };
-                let key = (topology, format!("{}{}", primitive.value["attributes"], primitive.value["targets"]));
+                let key =
+                    (topology, format!("{}{}", primitive.value["attributes"], primitive.value["targets"]));
                 let place = *known.entry(key).or_insert(scene.geometries.len());
                 if place == scene.geometries.len() {
-                    let mut geometry = Geometry::new(topology, vertices(data, primitive, &mut scene.warnings)?, Vec::new());
+                    let mut geometry =
+                        Geometry::new(topology, vertices(data, primitive, &mut scene.warnings)?, Vec::new());
                     // The specification asks for flat normals where there are none.
                     geometry.smoothing.angle = 0.0;
                     scene.geometries.push(geometry);
                 }
                 let geometry = &mut scene.geometries[place];
-                let listed = as_list(indices(data, primitive, geometry.vertices.positions.len())?, mode, topology);
+                let listed =
+                    as_list(indices(data, primitive, geometry.vertices.positions.len())?, mode, topology);
                 if geometry.indices.len() + listed.len() > MAX_ELEMENTS {
                     bail!("it has more than {MAX_ELEMENTS} indices");
                 } else if geometry.indices.is_empty() {
@@ -84,7 +97,10 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
                 geometry.end_group(index as u32, material, geometry.indices.len());
                 Ok(())
             };
-            add().map_err(|error: Error| Error { message: format!("mesh {index}: {}", error.message), ..error })?;
+            add().map_err(|error: Error| Error {
+                message: format!("mesh {index}: {}", error.message),
+                ..error
+            })?;
         }
     }
     Ok(())
@@ -97,7 +113,9 @@ fn indices(data: &Data, primitive: Json, vertex_count: usize) -> Result<Vec<u32>
     }
     let indices: Vec<u32> = data.accessor(primitive.get("indices"), &[1])?.values;
     match indices.iter().copied().max() {
-        Some(most) if most as usize >= vertex_count => bail!("index {most} is out of range: there are {vertex_count} vertices"),
+        Some(most) if most as usize >= vertex_count => {
+            bail!("index {most} is out of range: there are {vertex_count} vertices")
+        }
         _ => Ok(indices),
     }
 }
@@ -109,7 +127,11 @@ fn as_list(mut indices: Vec<u32>, mode: usize, topology: Topology) -> Vec<u32> {
     }
     match mode {
         2 | 3 => indices.windows(2).flatten().copied().collect(),
-        5 => indices.windows(3).enumerate().flat_map(|(at, three)| [three[0], three[1 + at % 2], three[2 - at % 2]]).collect(),
+        5 => indices
+            .windows(3)
+            .enumerate()
+            .flat_map(|(at, three)| [three[0], three[1 + at % 2], three[2 - at % 2]])
+            .collect(),
         6 => indices.windows(2).skip(1).flat_map(|edge| [edge[0], edge[1], indices[0]]).collect(),
         _ => {
             indices.truncate(indices.len() - indices.len() % topology.corners());
@@ -145,7 +167,9 @@ fn vertices(data: &Data, primitive: Json, warnings: &mut Vec<String>) -> Result<
             _ if attribute.name.starts_with("WEIGHTS_") => {}
             (Some(semantic @ (Semantic::Color0 | Semantic::Color1)), _) => {
                 let Numbers { values, width } = read(attribute, &[3, 4])?;
-                let colors = values.chunks_exact(width).flat_map(|color| [color[0], color[1], color[2], *color.get(3).unwrap_or(&1.0)]);
+                let colors = values
+                    .chunks_exact(width)
+                    .flat_map(|color| [color[0], color[1], color[2], *color.get(3).unwrap_or(&1.0)]);
                 vertices.add(semantic, colors.collect());
             }
             (Some(semantic), _) => vertices.add(semantic, read(attribute, &[semantic.components()])?.values),
@@ -156,7 +180,12 @@ fn vertices(data: &Data, primitive: Json, warnings: &mut Vec<String>) -> Result<
         let mut influences = Influences::default();
         for first in (0..4 * count).step_by(4) {
             let sets = joints.iter().zip(&weights);
-            influences.push(sets.flat_map(|(joints, weights)| (first..first + 4).map(|at| (joints[at] as u32, weights[at]))), 0);
+            influences.push(
+                sets.flat_map(|(joints, weights)| {
+                    (first..first + 4).map(|at| (joints[at] as u32, weights[at]))
+                }),
+                0,
+            );
         }
         influences.finish(&mut vertices, warnings);
     }
@@ -165,7 +194,11 @@ fn vertices(data: &Data, primitive: Json, warnings: &mut Vec<String>) -> Result<
             match semantic_of(attribute.name).filter(|&semantic| semantic <= Semantic::Tangent) {
                 Some(semantic) => {
                     let values = read(attribute, &[3])?.values;
-                    vertices.streams.push(Stream { key: Key::Morph(target as u32, semantic), values, corners: None });
+                    vertices.streams.push(Stream {
+                        key: Key::Morph(target as u32, semantic),
+                        values,
+                        corners: None,
+                    });
                 }
                 None => warnings.push(format!("morphs of `{}` are left out", attribute.name)),
             }

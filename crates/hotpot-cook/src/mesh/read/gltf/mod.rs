@@ -43,7 +43,14 @@ pub fn read(bytes: &[u8], files: &dyn Files, wanted: Wanted) -> Result<Scene> {
         "" => bail!("not a glTF file: it has no `asset.version`"),
         version => bail!("glTF {version} is not supported: export it as glTF 2.0"),
     }
-    let unknown = |list| root.get(list).items().map(Json::text).filter(|name| !is_understood(name)).collect::<Vec<_>>().join(", ");
+    let unknown = |list| {
+        root.get(list)
+            .items()
+            .map(Json::text)
+            .filter(|name| !is_understood(name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let (required, used) = (unknown("extensionsRequired"), unknown("extensionsUsed"));
     if !required.is_empty() {
         bail!("it needs {required}, which hotpot does not read: export it without");
@@ -70,7 +77,9 @@ pub fn read(bytes: &[u8], files: &dyn Files, wanted: Wanted) -> Result<Scene> {
 
 /// The JSON and the binary data of a `.glb`.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word) as usize);
+    let word = |at: usize| {
+        bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word) as usize)
+    };
     let chunk = |at: usize| bytes.get(at + 8..)?.get(..word(at)?);
     if word(4).is_some_and(|version| version != 2) {
         bail!("only version 2 of binary glTF is supported: export it as glTF 2.0");
@@ -87,8 +96,11 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 /// Those of an object's `properties` and `extensions` that it has.
 fn passthrough(object: Json, properties: &[&str], extensions: &[&str]) -> Passthrough {
     let pick = |object: Json, names: &[&str]| -> Passthrough {
-        let is_empty = |value: &Value| *value == json!({}) && object.name != "extensions" || *value == json!([]);
-        let picked = object.properties().filter(|property| names.contains(&property.name) && !is_empty(property.value));
+        let is_empty =
+            |value: &Value| *value == json!({}) && object.name != "extensions" || *value == json!([]);
+        let picked = object
+            .properties()
+            .filter(|property| names.contains(&property.name) && !is_empty(property.value));
         picked.map(|property| (property.name.to_owned(), property.value.clone())).collect()
     };
     let (mut kept, extensions) = (pick(object, properties), pick(object.get("extensions"), extensions));

@@ -14,7 +14,8 @@ use crate::mesh::scene::{Key, Node, Scene, Skin};
 /// A quaternion at length 1.
 pub fn unit_rotation(rotation: [f32; 4]) -> [f32; 4] {
     let rotation = Vec4::from(rotation);
-    if (rotation.length_squared() - 1.0).abs() < 1e-6 { rotation } else { rotation.normalize_or(Vec4::W) }.into()
+    if (rotation.length_squared() - 1.0).abs() < 1e-6 { rotation } else { rotation.normalize_or(Vec4::W) }
+        .into()
 }
 
 /// Reads the nodes in the file's order, and the skins.
@@ -22,7 +23,10 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     let (root, list) = (data.root, data.root.get("nodes"));
     for object in list.items() {
         let local = if object.get("matrix").exists() {
-            decompose(Mat4::from_cols_array(&object.get("matrix").numbers_or([0.0; 16])?), &mut scene.warnings)
+            decompose(
+                Mat4::from_cols_array(&object.get("matrix").numbers_or([0.0; 16])?),
+                &mut scene.warnings,
+            )
         } else {
             Transform {
                 translation: object.get("translation").numbers_or([0.0; 3])?,
@@ -113,7 +117,10 @@ fn check_joints(scene: &mut Scene) -> Result<()> {
         match meshes.get(node.mesh as usize) {
             Some((Some(_), true)) => bail!("node {index} has a skin, but part of its mesh has no joints"),
             Some((Some(last), _)) if *last >= skin.joints.len() => {
-                bail!("joint {last} is out of range: the skin of node {index} has {} joints", skin.joints.len())
+                bail!(
+                    "joint {last} is out of range: the skin of node {index} has {} joints",
+                    skin.joints.len()
+                )
             }
             Some((Some(_), _)) => {}
             _ => node.skin = NONE,
@@ -130,12 +137,22 @@ pub fn arrange(data: &Data, scene: &mut Scene) -> Result<()> {
     }
     if scene.nodes.is_empty() {
         let meshes = scene.meshes.iter().zip(0..);
-        scene.nodes = meshes.map(|(mesh, index)| Node { name: mesh.name.clone(), mesh: index, ..Node::default() }).collect();
+        scene.nodes = meshes
+            .map(|(mesh, index)| Node { name: mesh.name.clone(), mesh: index, ..Node::default() })
+            .collect();
     }
     // Each node has its own copy of its mesh's weights.
-    data.spend(scene.nodes.iter().filter_map(|node| scene.meshes.get(node.mesh as usize)).map(|mesh| mesh.morphs.len()).sum())?;
+    data.spend(
+        scene
+            .nodes
+            .iter()
+            .filter_map(|node| scene.meshes.get(node.mesh as usize))
+            .map(|mesh| mesh.morphs.len())
+            .sum(),
+    )?;
 
-    let shown = root.value["scenes"].get(root.get("scene").count_or(0)?).map(|value| Json { value, name: "scene" });
+    let shown =
+        root.value["scenes"].get(root.get("scene").count_or(0)?).map(|value| Json { value, name: "scene" });
     let shown = shown.map(|shown| shown.get("nodes")).filter(|nodes| nodes.items().len() > 0);
     let mut is_shown = vec![shown.is_none(); scene.nodes.len()];
     for node in shown.into_iter().flat_map(Json::items) {
@@ -152,7 +169,9 @@ pub fn arrange(data: &Data, scene: &mut Scene) -> Result<()> {
         let node = &mut scene.nodes[index as usize];
         is_shown[index as usize] |= is_shown.get(node.parent as usize) == Some(&true);
         if !is_shown[index as usize] && std::mem::replace(&mut node.mesh, NONE) != NONE {
-            scene.warnings.push("only the default scene is cooked: meshes outside it are kept, but not placed".into());
+            scene
+                .warnings
+                .push("only the default scene is cooked: meshes outside it are kept, but not placed".into());
         }
     }
     if order.len() < scene.nodes.len() {
@@ -165,13 +184,18 @@ pub fn arrange(data: &Data, scene: &mut Scene) -> Result<()> {
 /// Moves the mesh of a node to one new child for each of its instances.
 fn instances(data: &Data, attributes: Json, parent: usize, scene: &mut Scene) -> Result<()> {
     let read = |name, width| {
-        let values = attributes.get(name).exists().then(|| data.accessor::<f32>(attributes.get(name), &[width])).transpose()?;
+        let values = attributes
+            .get(name)
+            .exists()
+            .then(|| data.accessor::<f32>(attributes.get(name), &[width]))
+            .transpose()?;
         match values.map(|numbers| numbers.values).unwrap_or_default() {
             values if values.iter().all(|value| value.is_finite()) => Ok(values),
             _ => bail!("the {name} of an instance is not finite"),
         }
     };
-    let (translations, rotations, scales) = (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
+    let (translations, rotations, scales) =
+        (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
     let count = (translations.len() / 3).max(rotations.len() / 4).max(scales.len() / 3);
     if count == 0 || scene.nodes[parent].mesh == NONE {
         return Ok(());

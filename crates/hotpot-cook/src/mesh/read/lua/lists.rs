@@ -91,7 +91,9 @@ impl<'a> VertexParser<'a> {
     #[inline(always)]
     fn places(&mut self, field: usize, key: &'a [u8]) -> Option<(usize, usize)> {
         match self.last_keys.get(field) {
-            Some(&(last, places)) if last.len() == key.len() && last.iter().zip(key).all(|(a, b)| a == b) => places,
+            Some(&(last, places)) if last.len() == key.len() && last.iter().zip(key).all(|(a, b)| a == b) => {
+                places
+            }
             _ => {
                 let places = places(key);
                 self.unknown_keys.extend(places.is_none().then_some(key));
@@ -177,7 +179,8 @@ pub fn vertices<'a>(cursor: &mut Cursor<'a>) -> Parsed<VertexList<'a>> {
     cursor.skip_blanks();
     let opening = { *cursor }.take_while(|byte| !byte.is_ascii_digit() && byte != b'-').trim_ascii_end();
     let finder = memchr::memmem::Finder::new(&opening[..opening.len().min(64)]);
-    let guess = |from: usize| Some(from + finder.find(&cursor.text[from..cursor.text.len().min(from + STRETCH)])?);
+    let guess =
+        |from: usize| Some(from + finder.find(&cursor.text[from..cursor.text.len().min(from + STRETCH)])?);
     let mut starts = vec![cursor.at];
     starts.extend((cursor.at..cursor.text.len()).step_by(STRETCH).skip(1).map_while(guess));
 
@@ -198,7 +201,9 @@ pub fn vertices<'a>(cursor: &mut Cursor<'a>) -> Parsed<VertexList<'a>> {
     let (mut list, mut at) = (VertexList::default(), cursor.at);
     for (index, guess) in guesses.into_iter().enumerate() {
         let is_whole = |(_, end): &(_, Parsed<usize>)| matches!(end, Ok(end) if *end == until(index) || cursor.text.get(*end) == Some(&b'}'));
-        let (mut parser, end) = guess.filter(|guess| at == starts[index] && is_whole(guess)).unwrap_or_else(|| parse(at, until(index)));
+        let (mut parser, end) = guess
+            .filter(|guess| at == starts[index] && is_whole(guess))
+            .unwrap_or_else(|| parse(at, until(index)));
         at = end?;
         list.vertices.push(parser.vertices);
         list.unknown_keys.append(&mut parser.unknown_keys);

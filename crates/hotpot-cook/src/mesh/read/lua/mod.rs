@@ -32,7 +32,10 @@ fn list_of(key: &[u8], cursor: &mut Cursor) -> Option<List> {
 }
 
 /// Calls `field` with the key of each field of the outer table, to step over its value.
-fn outer_fields<'a>(text: &'a [u8], mut field: impl FnMut(&'a [u8], &mut Cursor<'a>) -> Parsed<()>) -> Parsed<()> {
+fn outer_fields<'a>(
+    text: &'a [u8],
+    mut field: impl FnMut(&'a [u8], &mut Cursor<'a>) -> Parsed<()>,
+) -> Parsed<()> {
     let mut cursor = Cursor::new(text);
     cursor.skip_preamble()?;
     cursor.open_table()?;
@@ -83,7 +86,8 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
     })?;
     let start = Cursor::new(text);
     let list = list.ok_or_else(|| start.fault("the table has no list of vertices, such as `vertices`"))?;
-    let index_list = index_list.ok_or_else(|| start.fault("the table has no list of indices, such as `indices`"))?;
+    let index_list =
+        index_list.ok_or_else(|| start.fault("the table has no list of indices, such as `indices`"))?;
     let count: usize = list.vertices.iter().map(Vec::len).sum();
 
     let mut scene = Scene::default();
@@ -94,7 +98,9 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
         match plain_key(key, &mut [0; 32]) {
             b"vertexcount" if counts(&[count]) => {}
             b"indexcount" if counts(&[numbers.len(), numbers.len() / 3]) => {}
-            b"vertexcount" | b"indexcount" => scene.warn(format!("`{}` does not match its list, which is used whole", quote(key))),
+            b"vertexcount" | b"indexcount" => {
+                scene.warn(format!("`{}` does not match its list, which is used whole", quote(key)))
+            }
             b"indexoffirstindextouse" => first_index = value.number().unwrap_or(0.0) as usize,
             b"offsettoaddtoeachindex" => offset = value.number().unwrap_or(0.0) as i64,
             b"materials" => materials = value.fields(),
@@ -107,11 +113,15 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
     }
 
     let mut indices = numbers.split_off(first_index.min(numbers.len()));
-    indices.iter_mut().for_each(|index| *index = i64::from(*index).saturating_add(offset).try_into().unwrap_or(NONE));
+    indices
+        .iter_mut()
+        .for_each(|index| *index = i64::from(*index).saturating_add(offset).try_into().unwrap_or(NONE));
     if let Some(bad) = indices.iter().position(|&index| index as usize >= count) {
         let mut before = first_index + bad;
         lists::indices(&mut { index_list }, |index| {
-            before = before.checked_sub(1).ok_or_else(|| format!("index {index} is out of range: there are {count} vertices, counted from 0"))?;
+            before = before.checked_sub(1).ok_or_else(|| {
+                format!("index {index} is out of range: there are {count} vertices, counted from 0")
+            })?;
             Ok(())
         })?;
     }
@@ -137,31 +147,52 @@ fn vertices(runs: &[Vec<Vertex>], wanted: Wanted) -> Vertices {
     let vector = |vertex: &Vertex, first: usize| Vec3::from_slice(&vertex[first..]).map(or_zero);
     let tangent = |vertex: &Vertex| {
         let side = vector(vertex, NORMAL).cross(vector(vertex, TANGENT)).dot(vector(vertex, BITANGENT));
-        vector(vertex, TANGENT).extend(if side < 0.0 || vertex[TANGENT + 3] < 0.0 { -1.0 } else { 1.0 }).into()
+        vector(vertex, TANGENT)
+            .extend(if side < 0.0 || vertex[TANGENT + 3] < 0.0 { -1.0 } else { 1.0 })
+            .into()
     };
-    let attributes = [(Semantic::Normal, NORMAL), (Semantic::Tangent, TANGENT), (Semantic::Uv0, UV), (Semantic::Color0, COLOR)];
-    let given = attributes.into_par_iter().filter(|&(_, first)| runs.iter().flatten().any(|vertex| !vertex[first].is_nan()));
+    let attributes = [
+        (Semantic::Normal, NORMAL),
+        (Semantic::Tangent, TANGENT),
+        (Semantic::Uv0, UV),
+        (Semantic::Color0, COLOR),
+    ];
+    let given = attributes
+        .into_par_iter()
+        .filter(|&(_, first)| runs.iter().flatten().any(|vertex| !vertex[first].is_nan()));
     let columns = given.map(|(semantic, first)| {
         let values = match semantic {
             Semantic::Normal => column::<3>(runs, |vertex| vector(vertex, first).into()).into_flattened(),
             Semantic::Tangent => column::<4>(runs, tangent).into_flattened(),
-            Semantic::Uv0 => column(runs, |vertex| [vertex[first], vertex[first + 1]].map(or_zero)).into_flattened(),
+            Semantic::Uv0 => {
+                column(runs, |vertex| [vertex[first], vertex[first + 1]].map(or_zero)).into_flattened()
+            }
             _ => {
-                let mut colors = column::<4>(runs, |vertex| vertex[first..].as_chunks().0[0]).into_flattened();
+                let mut colors =
+                    column::<4>(runs, |vertex| vertex[first..].as_chunks().0[0]).into_flattened();
                 normalize_colors(&mut colors, wanted);
                 colors
             }
         };
         (semantic, values)
     });
-    let (positions, columns) = rayon::join(|| column(runs, |vertex| vector(vertex, POSITION).into()), || columns.collect::<Vec<_>>());
+    let (positions, columns) = rayon::join(
+        || column(runs, |vertex| vector(vertex, POSITION).into()),
+        || columns.collect::<Vec<_>>(),
+    );
     let mut vertices = Vertices { positions, streams: Vec::new() };
     columns.into_iter().for_each(|(semantic, values)| vertices.add(semantic, values));
     vertices
 }
 
 /// A triangle's material is the one whose `indexRange` it starts in, or else its first vertex's.
-fn assign_materials(geometry: &mut Geometry, listed: &[(String, Value)], first_index: usize, numbered: &[f32], scene: &mut Scene) {
+fn assign_materials(
+    geometry: &mut Geometry,
+    listed: &[(String, Value)],
+    first_index: usize,
+    numbered: &[f32],
+    scene: &mut Scene,
+) {
     let (mut index_ranges, mut vertex_ranges) = (Vec::new(), Vec::new());
     for (number, (name, table)) in listed.iter().enumerate() {
         let material = material(name, table, scene);
@@ -169,8 +200,12 @@ fn assign_materials(geometry: &mut Geometry, listed: &[(String, Value)], first_i
         for (key, value) in table.fields() {
             let ends: Vec<_> = value.fields().iter().filter_map(|(_, end)| end.number()).collect();
             match (key.as_str(), &ends[..]) {
-                ("indexrange", &[first, last]) => index_ranges.push((first as usize, last as usize, number as u32)),
-                ("vertexrange", &[first, last]) => vertex_ranges.push((first as usize, last as usize, number as u32)),
+                ("indexrange", &[first, last]) => {
+                    index_ranges.push((first as usize, last as usize, number as u32))
+                }
+                ("vertexrange", &[first, last]) => {
+                    vertex_ranges.push((first as usize, last as usize, number as u32))
+                }
                 _ => {}
             }
         }
@@ -219,7 +254,12 @@ fn material(name: &str, table: &Value, scene: &mut Scene) -> Material {
             (Slot::BaseColor, &["color", "diffuse", "albedo", "tex"]),
         ];
         let slot = slot.into_iter().find(|(_, words)| has(words)).map(|(slot, _)| slot);
-        let numbers: Vec<f32> = value.fields().iter().filter_map(|(_, value)| value.number()).map(|number| number as f32).collect();
+        let numbers: Vec<f32> = value
+            .fields()
+            .iter()
+            .filter_map(|(_, value)| value.number())
+            .map(|number| number as f32)
+            .collect();
         let factors = &mut material.factors;
         match (value, slot, &numbers[..]) {
             (Value::Text(text), _, _) if has(&["name"]) && !has(&["tex"]) => material.name = text.clone(),
@@ -227,7 +267,9 @@ fn material(name: &str, table: &Value, scene: &mut Scene) -> Material {
                 material.textures.push(TextureUse::new(slot, scene.add_image_file(resolve("", path))));
             }
             (_, _, numbers) if !numbers.iter().all(|number| number.is_finite()) => {}
-            (_, Some(Slot::BaseColor), &[r, g, b, ref alpha @ ..]) => factors.base_color = [r, g, b, *alpha.first().unwrap_or(&1.0)],
+            (_, Some(Slot::BaseColor), &[r, g, b, ref alpha @ ..]) => {
+                factors.base_color = [r, g, b, *alpha.first().unwrap_or(&1.0)]
+            }
             (_, Some(Slot::Specular), &[r, g, b, ..]) => factors.specular = [r, g, b],
             (_, Some(Slot::Emissive), &[r, g, b, ..]) => factors.emissive = [r, g, b],
             _ => {}

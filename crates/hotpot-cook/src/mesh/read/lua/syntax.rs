@@ -96,7 +96,9 @@ impl<'a> Cursor<'a> {
         let is_name = name.first().is_some_and(|first| !first.is_ascii_digit());
         let what = match (self.rest(), name) {
             ([b'0', b'x' | b'X', ..] | [b'-', b'0', b'x' | b'X', ..], _) => "hexadecimal numbers are".into(),
-            (_, b"nan" | b"NaN" | b"inf") => return self.fault(format_args!("`{}` is not a finite number", quote(name))),
+            (_, b"nan" | b"NaN" | b"inf") => {
+                return self.fault(format_args!("`{}` is not a finite number", quote(name)));
+            }
             (_, b"function") => "functions are".into(),
             (_, b"true" | b"false" | b"nil") => return self.expected(wanted),
             _ if is_name => {
@@ -108,7 +110,9 @@ impl<'a> Cursor<'a> {
                     _ => format!("variables such as `{name}` are"),
                 }
             }
-            ([b'+' | b'-' | b'*' | b'/' | b'%' | b'^' | b'(' | b'#', ..] | [b'.', b'.', ..], _) => "arithmetic is".into(),
+            ([b'+' | b'-' | b'*' | b'/' | b'%' | b'^' | b'(' | b'#', ..] | [b'.', b'.', ..], _) => {
+                "arithmetic is".into()
+            }
             ([b'[', ..], _) => "keys in brackets, `[\"key\"] =`, are".into(),
             ([b';', ..], _) => "`;` separators are".into(),
             _ => return self.expected(wanted),
@@ -190,7 +194,9 @@ impl<'a> Cursor<'a> {
     /// Any value. Tables come back empty unless `keep` is set.
     pub(super) fn value(&mut self, depth: usize, keep: bool) -> Parsed<Value> {
         match self.skip_blanks() {
-            b'{' if depth == MAX_DEPTH => Err(self.fault(format_args!("tables are nested more than {MAX_DEPTH} deep"))),
+            b'{' if depth == MAX_DEPTH => {
+                Err(self.fault(format_args!("tables are nested more than {MAX_DEPTH} deep")))
+            }
             b'{' => {
                 self.at += 1;
                 let mut fields = Vec::new();
@@ -209,7 +215,9 @@ impl<'a> Cursor<'a> {
                 self.at += length;
                 Ok(Value::Text(String::from_utf8_lossy(text).into_owned()))
             }
-            b't' | b'f' | b'n' if matches!({ *self }.take_while(is_name_byte), b"true" | b"false" | b"nil") => {
+            b't' | b'f' | b'n'
+                if matches!({ *self }.take_while(is_name_byte), b"true" | b"false" | b"nil") =>
+            {
                 self.take_while(is_name_byte);
                 Ok(Value::Other)
             }

@@ -179,7 +179,9 @@ impl Chunk {
             if let Some(digits) = cursor.line().strip_prefix(b"#MRGB ") {
                 let color = |digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
                 let colors = digits.trim_ascii().chunks_exact(8).filter_map(color).map(u32::to_be_bytes);
-                self.paint.extend(colors.map(|[_mask, r, g, b]| [r, g, b, 255].map(|byte| f32::from(byte) / 255.0)));
+                self.paint.extend(
+                    colors.map(|[_mask, r, g, b]| [r, g, b, 255].map(|byte| f32::from(byte) / 255.0)),
+                );
             }
             return Ok(cursor.at);
         }
@@ -199,10 +201,12 @@ impl Chunk {
             b"o" => Change::Object(name(cursor)),
             b"usemtl" => Change::Material(name(cursor)),
             b"mtllib" => Change::Library(name(cursor)),
-            b"s" => Change::Smoothing(match name(cursor).to_ascii_lowercase().split([' ', '\t', '#']).next() {
-                Some("off" | "null" | "") | None => 0,
-                Some(group) => group.parse::<u32>().map_or(1, |group| group.min(u32::MAX - 1)),
-            }),
+            b"s" => {
+                Change::Smoothing(match name(cursor).to_ascii_lowercase().split([' ', '\t', '#']).next() {
+                    Some("off" | "null" | "") | None => 0,
+                    Some(group) => group.parse::<u32>().map_or(1, |group| group.min(u32::MAX - 1)),
+                })
+            }
             b"g" => {
                 name(cursor);
                 return Ok(cursor.at);
@@ -270,7 +274,9 @@ impl Chunk {
         let mut cursor = start;
         let is_relative = !cursor.eat(b'+') && cursor.eat(b'-');
         let digits = cursor.take_while(|byte| byte.is_ascii_digit());
-        let value = digits.iter().fold(0_u32, |value, digit| value.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
+        let value = digits
+            .iter()
+            .fold(0_u32, |value, digit| value.saturating_mul(10).saturating_add(u32::from(digit - b'0')));
         self.has_relative |= is_relative;
         match value {
             _ if digits.is_empty() && list > 0 && cursor.at == start.at => Ok((MISSING, cursor.at)),

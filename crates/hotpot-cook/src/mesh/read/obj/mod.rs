@@ -44,7 +44,9 @@ pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
     let present: Vec<_> = Topology::ALL.iter().zip(totals).filter(|(_, total)| *total > 0).collect();
     for (index, &(&topology, _)) in present.iter().enumerate() {
         let pools = if index + 1 == present.len() { pools.take() } else { pools.clone() };
-        scene.geometries.extend(pools.map(|pools| pools.into_geometry(&mut pieces, topology, source.input)).transpose()?);
+        scene
+            .geometries
+            .extend(pools.map(|pools| pools.into_geometry(&mut pieces, topology, source.input)).transpose()?);
     }
     match pools {
         None => assign(&runs, &mut scene, libraries),
@@ -76,7 +78,8 @@ fn runs(pieces: &[Piece]) -> Vec<Run> {
             match change {
                 Change::Object(name) => current.object = name.as_str().into(),
                 Change::Material(name) => {
-                    current.material = (!matches!(name.as_str(), "" | "(null)")).then(|| name.as_str().into());
+                    current.material =
+                        (!matches!(name.as_str(), "" | "(null)")).then(|| name.as_str().into());
                 }
                 Change::Smoothing(group) => current.smoothing = Some(*group),
                 Change::Library(_) | Change::Unsupported(_) => {}
@@ -124,5 +127,7 @@ fn point_cloud(pools: Pools, scene: &mut Scene) {
         vertices.add(Semantic::Normal, normals.into_flattened());
     }
     let mesh = scene.add_object("");
-    scene.geometries.push(Geometry::new(Topology::Points, vertices, (0..count as u32).collect()).with_group(mesh, NONE));
+    scene
+        .geometries
+        .push(Geometry::new(Topology::Points, vertices, (0..count as u32).collect()).with_group(mesh, NONE));
 }

@@ -34,7 +34,10 @@ impl Libraries {
         let words: Vec<_> = names.split_whitespace().collect();
         let is_library = |word: &&str| word.to_ascii_lowercase().ends_with(".mtl");
         match words.iter().rposition(is_library) {
-            Some(last) if words.len() > 1 && words.iter().take_while(|word| is_library(word)).count() == last + 1 => {
+            Some(last)
+                if words.len() > 1
+                    && words.iter().take_while(|word| is_library(word)).count() == last + 1 =>
+            {
                 words[..=last].iter().try_for_each(|name| self.load(name, files, scene))
             }
             _ => {
@@ -52,7 +55,8 @@ impl Libraries {
             cursor.line();
             match (&keyword[..], drafts.last_mut()) {
                 (b"", _) => break,
-                (b"newmtl", _) => drafts.push(Draft { material: Material::named(&{ line }.line_text()), ..Draft::default() }),
+                (b"newmtl", _) => drafts
+                    .push(Draft { material: Material::named(&{ line }.line_text()), ..Draft::default() }),
                 (keyword, Some(draft)) => draft.statement(keyword, line, path, scene)?,
                 _ => {}
             }
@@ -80,7 +84,9 @@ fn number(line: &mut Cursor) -> Parsed<f32> {
     if line.is_done() {
         return Err(start.fault("expected a number, but the line ends"));
     }
-    Some(line.word_number()? as f32).filter(|value| value.is_finite()).ok_or_else(|| start.fault("a number is not finite"))
+    Some(line.word_number()? as f32)
+        .filter(|value| value.is_finite())
+        .ok_or_else(|| start.fault("a number is not finite"))
 }
 
 /// Up to `N` numbers, if they are next.
@@ -130,7 +136,11 @@ impl Draft {
                     b"tr" => self.transparency = Some(number(&mut line)?),
                     b"d" if { line }.word() != b"-halo" => self.dissolve = Some(number(&mut line)?),
                     _ if keyword.starts_with(b"map_") || matches!(keyword, b"refl" | b"decal") => {
-                        scene.warn(format!("the `{}` texture `{}` is left out", String::from_utf8_lossy(keyword), line.line_text()));
+                        scene.warn(format!(
+                            "the `{}` texture `{}` is left out",
+                            String::from_utf8_lossy(keyword),
+                            line.line_text()
+                        ));
                     }
                     _ => {}
                 }
@@ -188,4 +198,3 @@ fn options(line: &mut Cursor, texture: &mut TextureUse) {
         *line = ahead;
     }
 }
-

@@ -60,7 +60,9 @@ impl Piece {
             let [uvs, normals] = others.each_mut().map(|indices| {
                 let indexing = match indices {
                     _ if indices == positions => Indexing::AsPositions,
-                    _ if indices.iter().fold(MISSING, |all, index| all & index) == MISSING => Indexing::Missing,
+                    _ if indices.iter().fold(MISSING, |all, index| all & index) == MISSING => {
+                        Indexing::Missing
+                    }
                     _ => return Indexing::Own,
                 };
                 indices.clear();
@@ -89,7 +91,8 @@ impl Piece {
 /// Where the first line that starts at `from` or later, and that continues no other, starts.
 fn next_statement(text: &[u8], from: usize) -> Option<usize> {
     let ends = memchr::memchr_iter(b'\n', text.get(from - 1..)?).map(|at| from - 1 + at);
-    let is_continued = |end: usize| text[..end].iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) == Some(&b'\\');
+    let is_continued =
+        |end: usize| text[..end].iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) == Some(&b'\\');
     ends.filter(|&end| !is_continued(end)).map(|end| end + 1).next()
 }
 

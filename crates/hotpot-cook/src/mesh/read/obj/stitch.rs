@@ -29,7 +29,10 @@ fn shares<T>(mut whole: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&
 }
 
 /// Moves one list out of every piece into a single one.
-fn concatenate<const N: usize>(pieces: &mut [Piece], list: fn(&mut Chunk) -> &mut Vec<[f32; N]>) -> Vec<[f32; N]> {
+fn concatenate<const N: usize>(
+    pieces: &mut [Piece],
+    list: fn(&mut Chunk) -> &mut Vec<[f32; N]>,
+) -> Vec<[f32; N]> {
     let lists: Vec<_> = pieces.iter_mut().map(|piece| std::mem::take(list(&mut piece.chunk))).collect();
     let mut whole = vec![[0.0; N]; lists.iter().map(Vec::len).sum()];
     let shares = shares(&mut whole, lists.iter().map(Vec::len));
@@ -50,7 +53,8 @@ impl Pools {
             }
             chunk.colors.resize(if has_colors { chunk.positions.len() } else { 0 }, [ABSENT; 4]);
         }
-        let mut vertices = Vertices { positions: concatenate(pieces, |chunk| &mut chunk.positions), streams: Vec::new() };
+        let mut vertices =
+            Vertices { positions: concatenate(pieces, |chunk| &mut chunk.positions), streams: Vec::new() };
         let paint = concatenate(pieces, |chunk| &mut chunk.paint);
         if has_colors {
             let mut colors = concatenate(pieces, |chunk| &mut chunk.colors).into_flattened();
@@ -59,7 +63,8 @@ impl Pools {
         } else if !paint.is_empty() && paint.len() == totals[0] {
             vertices.add(Semantic::Color0, paint.into_flattened());
         }
-        let (uvs, normals) = (concatenate(pieces, |chunk| &mut chunk.uvs), concatenate(pieces, |chunk| &mut chunk.normals));
+        let (uvs, normals) =
+            (concatenate(pieces, |chunk| &mut chunk.uvs), concatenate(pieces, |chunk| &mut chunk.normals));
         Ok(Self { vertices, uvs, normals, bases })
     }
 
@@ -68,28 +73,41 @@ impl Pools {
     }
 
     /// Takes the points, lines or faces out of the pieces.
-    pub fn into_geometry(self, pieces: &mut [Piece], topology: Topology, input: &dyn Input) -> Result<Geometry> {
+    pub fn into_geometry(
+        self,
+        pieces: &mut [Piece],
+        topology: Topology,
+        input: &dyn Input,
+    ) -> Result<Geometry> {
         let kind = topology.corners() - 1;
         let counts = self.counts();
         let indexing: [Indexing; 3] = std::array::from_fn(|list| {
-            let used = || pieces.iter().zip(&self.bases).filter(|(piece, _)| piece.chunk.elements[kind].final_count > 0);
+            let used = || {
+                pieces.iter().zip(&self.bases).filter(|(piece, _)| piece.chunk.elements[kind].final_count > 0)
+            };
             let follows_positions = |(piece, bases): (&Piece, &[u32; 3])| {
-                piece.indexing[kind][list] == Indexing::AsPositions && (!piece.chunk.has_relative || bases[list] == bases[0])
+                piece.indexing[kind][list] == Indexing::AsPositions
+                    && (!piece.chunk.has_relative || bases[list] == bases[0])
             };
             match () {
-                _ if used().all(|(piece, _)| piece.indexing[kind][list] == Indexing::Missing) => Indexing::Missing,
+                _ if used().all(|(piece, _)| piece.indexing[kind][list] == Indexing::Missing) => {
+                    Indexing::Missing
+                }
                 _ if counts[list] == counts[0] && used().all(follows_positions) => Indexing::AsPositions,
                 _ => Indexing::Own,
             }
         });
 
         let lengths: Vec<_> = pieces.iter().map(|piece| piece.chunk.elements[kind].final_count).collect();
-        let mut corners = indexing.map(|indexing| vec![0; if indexing == Indexing::Own { lengths.iter().sum() } else { 0 }]);
+        let mut corners = indexing
+            .map(|indexing| vec![0; if indexing == Indexing::Own { lengths.iter().sum() } else { 0 }]);
         let outs = corners.each_mut().map(|corners| shares(corners, lengths.iter().copied()));
         let [positions, uvs, normals] = outs;
         let outcomes: Vec<_> = (&mut *pieces, &self.bases, positions, uvs, normals)
             .into_par_iter()
-            .map(|(piece, bases, positions, uvs, normals)| self.resolve(piece, kind, bases, [positions, uvs, normals]))
+            .map(|(piece, bases, positions, uvs, normals)| {
+                self.resolve(piece, kind, bases, [positions, uvs, normals])
+            })
             .collect();
         for (piece, outcome) in pieces.iter().zip(outcomes) {
             if let Err((corner, list)) = outcome {
@@ -113,7 +131,11 @@ impl Pools {
                     if corners.contains(&((values.len() / semantic.components()) as u32)) {
                         values.resize(values.len() + semantic.components(), 0.0);
                     }
-                    vertices.streams.push(Stream { key: Key::Plain(semantic), values, corners: Some(corners) });
+                    vertices.streams.push(Stream {
+                        key: Key::Plain(semantic),
+                        values,
+                        corners: Some(corners),
+                    });
                 }
             }
         }
@@ -122,7 +144,13 @@ impl Pools {
 
     /// Fills each of `outs` that is not empty with a piece's final indices, or returns the corner and the
     /// list of one that is out of range.
-    fn resolve(&self, piece: &mut Piece, kind: usize, bases: &[u32; 3], outs: [&mut [u32]; 3]) -> std::result::Result<(), (usize, usize)> {
+    fn resolve(
+        &self,
+        piece: &mut Piece,
+        kind: usize,
+        bases: &[u32; 3],
+        outs: [&mut [u32]; 3],
+    ) -> std::result::Result<(), (usize, usize)> {
         let elements = std::mem::take(&mut piece.chunk.elements[kind]);
         let (mut resolved, mut picks) = (Vec::new(), Vec::new());
         for (list, out) in outs.into_iter().enumerate().filter(|(_, out)| !out.is_empty()) {
@@ -139,7 +167,9 @@ impl Pools {
             if stored.iter().fold(false, |any, index| any | is_bad(index)) {
                 return Err((stored.iter().position(is_bad).unwrap_or(0), list));
             }
-            let finals = stored.iter().map(|&index| if index == MISSING { count } else { absolute(index, bases[list]) });
+            let finals = stored
+                .iter()
+                .map(|&index| if index == MISSING { count } else { absolute(index, bases[list]) });
             if elements.polygons.is_empty() {
                 out.iter_mut().zip(finals).for_each(|(out, index)| *out = index);
                 continue;
@@ -157,11 +187,17 @@ impl Pools {
 
 /// Which of `corners` make triangles, when all are triangles already but for `polygons`.
 fn triangle_corners(positions: &[[f32; 3]], corners: &[u32], polygons: &[(u32, u32)]) -> Vec<u32> {
-    let (mut picks, mut triangulator, mut done) = (Vec::with_capacity(corners.len() * 3 / 2), Triangulator::default(), 0);
+    let (mut picks, mut triangulator, mut done) =
+        (Vec::with_capacity(corners.len() * 3 / 2), Triangulator::default(), 0);
     for &(first, count) in polygons {
         picks.extend(done..first);
         done = first + count;
-        picks.extend(triangulator.cut(positions, &corners[first as usize..done as usize]).iter().map(|place| first + place));
+        picks.extend(
+            triangulator
+                .cut(positions, &corners[first as usize..done as usize])
+                .iter()
+                .map(|place| first + place),
+        );
     }
     picks.extend(done..corners.len() as u32);
     picks

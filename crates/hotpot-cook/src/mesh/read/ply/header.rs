@@ -126,7 +126,9 @@ impl Header {
                     element.properties.push(Property { name: name(cursor), length, scalar });
                 }
                 (b"comment" | b"obj_info", _) => {
-                    header.textures.extend(cursor.line_text().strip_prefix("TextureFile ").map(|path| path.trim().to_owned()));
+                    header.textures.extend(
+                        cursor.line_text().strip_prefix("TextureFile ").map(|path| path.trim().to_owned()),
+                    );
                 }
                 (b"end_header", _) => break,
                 _ => return Err(start.expected("a line of a PLY header")),
@@ -135,7 +137,9 @@ impl Header {
         }
         cursor.line();
         // A line feed after a lone carriage return would be data, so go by how the first line ended.
-        if cursor.eat(b'\r') && cursor.text.windows(5).take(4).any(|start| start == b"ply\r\n") || cursor.text[cursor.at - 1] != b'\r' {
+        if cursor.eat(b'\r') && cursor.text.windows(5).take(4).any(|start| start == b"ply\r\n")
+            || cursor.text[cursor.at - 1] != b'\r'
+        {
             cursor.eat(b'\n');
         }
 
@@ -146,7 +150,11 @@ impl Header {
         let mut room = cursor.rest().len() + usize::from(header.encoding == Encoding::Text);
         for Element { name, count, properties } in &header.elements {
             let size = count.saturating_mul(properties.iter().map(least_size).sum());
-            let cut_short = || Cursor::new(cursor.text).fault(format_args!("the file is cut short: it has no room for {count} of the element `{name}`"));
+            let cut_short = || {
+                Cursor::new(cursor.text).fault(format_args!(
+                    "the file is cut short: it has no room for {count} of the element `{name}`"
+                ))
+            };
             room = room.checked_sub(size).ok_or_else(cut_short)?;
         }
         Ok(header)

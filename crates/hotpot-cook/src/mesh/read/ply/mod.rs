@@ -81,14 +81,20 @@ pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
     let mut scene = Scene::default();
     for path in &header.textures {
         let image = scene.add_image_file(resolve("", path));
-        scene.materials.push(Material { textures: vec![TextureUse::new(Slot::BaseColor, image)], ..Material::default() });
+        scene.materials.push(Material {
+            textures: vec![TextureUse::new(Slot::BaseColor, image)],
+            ..Material::default()
+        });
     }
     if wanted == Wanted::Materials {
         return Ok(scene);
     }
-    let vertex_count = header.elements.iter().find(|element| element.name == "vertex").map_or(0, |vertex| vertex.count);
+    let vertex_count =
+        header.elements.iter().find(|element| element.name == "vertex").map_or(0, |vertex| vertex.count);
     let mut body = Body::default();
-    for element in header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty()) {
+    for element in
+        header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty())
+    {
         let reader = Reader { element, encoding: header.encoding, vertex_count };
         reader.read(&mut cursor, &mut body, &mut scene).map_err(|fault| match header.encoding {
             Encoding::Text => fault.in_text(bytes),
@@ -124,12 +130,19 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn has(&self, wanted: usize) -> bool {
-        self.element.properties.iter().any(|property| property.length.is_none() && place(&property.name) == wanted)
+        self.element
+            .properties
+            .iter()
+            .any(|property| property.length.is_none() && place(&property.name) == wanted)
     }
 
     /// Calls `take` with the scalars and the lists of each item. Colours come as 0 to 1.
     #[inline(always)]
-    fn each(&self, cursor: &mut Cursor, mut take: impl FnMut(&Row, &[Vec<f64>; 3]) -> Checked<()>) -> Parsed<()> {
+    fn each(
+        &self,
+        cursor: &mut Cursor,
+        mut take: impl FnMut(&Row, &[Vec<f64>; 3]) -> Checked<()>,
+    ) -> Parsed<()> {
         let plan: Vec<_> = (self.element.properties.iter())
             .map(|property| {
                 let place = if property.length.is_some() { list_place } else { place }(&property.name);
@@ -180,10 +193,14 @@ impl Reader<'_> {
             scene.warn(format!("these properties of `{name}` are left out: {}", unused.join(", ")));
         }
         match name.as_str() {
-            "vertex" if (POSITION..POSITION + 2).all(|axis| self.has(axis)) => self.vertices(cursor, &mut body.vertices),
+            "vertex" if (POSITION..POSITION + 2).all(|axis| self.has(axis)) => {
+                self.vertices(cursor, &mut body.vertices)
+            }
             "face" => self.faces(cursor, &mut body.faces),
             "tristrips" => self.each(cursor, |_, [indices, ..]| {
-                for (index, corners) in indices.split(|&index| index < 0.0).flat_map(|strip| strip.windows(3).enumerate()) {
+                for (index, corners) in
+                    indices.split(|&index| index < 0.0).flat_map(|strip| strip.windows(3).enumerate())
+                {
                     body.faces.sizes.push(3);
                     for corner in [0, 1 + index % 2, 2 - index % 2] {
                         body.faces.corners.push(self.index(corners[corner])?);
@@ -201,11 +218,18 @@ impl Reader<'_> {
 
     fn vertices(&self, cursor: &mut Cursor, vertices: &mut Vertices) -> Parsed<()> {
         let count = self.element.count;
-        let mut columns: Vec<_> = [(Semantic::Normal, NORMAL), (Semantic::Uv0, UV), (Semantic::Color0, COLOR)]
-            .into_iter()
-            .filter(|&(_, first)| self.has(first))
-            .map(|(semantic, first)| (semantic, first..first + semantic.components(), Vec::with_capacity(count * semantic.components())))
-            .collect();
+        let mut columns: Vec<_> =
+            [(Semantic::Normal, NORMAL), (Semantic::Uv0, UV), (Semantic::Color0, COLOR)]
+                .into_iter()
+                .filter(|&(_, first)| self.has(first))
+                .map(|(semantic, first)| {
+                    (
+                        semantic,
+                        first..first + semantic.components(),
+                        Vec::with_capacity(count * semantic.components()),
+                    )
+                })
+                .collect();
         vertices.positions.reserve(count);
         self.each(cursor, |row, _| {
             let row = row.map(|value| value as f32);
@@ -247,7 +271,8 @@ impl Faces {
             scene.warn("the colours of faces are left out, as the vertices have their own");
             self.colors.clear();
         }
-        let mut geometry = Geometry::new(Topology::Triangles, vertices, Vec::with_capacity(self.corners.len()));
+        let mut geometry =
+            Geometry::new(Topology::Triangles, vertices, Vec::with_capacity(self.corners.len()));
         let (mut triangulator, mut first) = (Triangulator::default(), 0);
         let (mut uv_corners, mut color_corners) = (Vec::new(), Vec::new());
         for (face, &size) in self.sizes.iter().enumerate() {
@@ -272,7 +297,11 @@ impl Faces {
             if !values.is_empty() {
                 values.resize(count * semantic.components(), 0.0);
                 geometry.vertices.remove(semantic);
-                geometry.vertices.streams.push(Stream { key: Key::Plain(semantic), values, corners: Some(corners) });
+                geometry.vertices.streams.push(Stream {
+                    key: Key::Plain(semantic),
+                    values,
+                    corners: Some(corners),
+                });
             }
         }
         geometry

@@ -37,7 +37,12 @@ pub fn accessor_type(width: usize) -> &'static str {
 
 impl<'a> Document<'a> {
     pub fn new(root: Passthrough, compress: bool) -> Self {
-        let mut document = Self { root, binary: Buffer::default(), extensions: BTreeMap::new(), unpacked_size: compress.then_some(0) };
+        let mut document = Self {
+            root,
+            binary: Buffer::default(),
+            extensions: BTreeMap::new(),
+            unpacked_size: compress.then_some(0),
+        };
         document.use_extensions_of(&Value::Object(document.root.clone()));
         document
     }
@@ -56,7 +61,9 @@ impl<'a> Document<'a> {
     /// Adds an object to a list at the root, and returns its index.
     pub fn add(&mut self, list: &str, object: Value) -> usize {
         self.use_extensions_of(&object);
-        let Value::Array(list) = self.root.entry(list).or_insert(json!([])) else { unreachable!("only lists are added to") };
+        let Value::Array(list) = self.root.entry(list).or_insert(json!([])) else {
+            unreachable!("only lists are added to")
+        };
         list.push(object);
         list.len() - 1
     }
@@ -68,13 +75,19 @@ impl<'a> Document<'a> {
     }
 
     /// Adds a view of `count` items that `packed` holds in one of the compression modes.
-    pub fn packed_view(&mut self, packed: Vec<u8>, mode: &str, (count, stride): (usize, usize), mut view: Value) -> usize {
+    pub fn packed_view(
+        &mut self,
+        packed: Vec<u8>,
+        mode: &str,
+        (count, stride): (usize, usize),
+        mut view: Value,
+    ) -> usize {
         self.require(compression::EXTENSION);
         let (size, offset) = (packed.len(), self.binary.push(packed));
-        view["extensions"][compression::EXTENSION] =
-            json!({"buffer": 0, "byteOffset": offset, "byteLength": size, "byteStride": stride, "count": count, "mode": mode});
+        view["extensions"][compression::EXTENSION] = json!({"buffer": 0, "byteOffset": offset, "byteLength": size, "byteStride": stride, "count": count, "mode": mode});
         let unpacked = self.unpacked_size.get_or_insert(0);
-        (view["buffer"], view["byteOffset"], view["byteLength"]) = (1.into(), (*unpacked).into(), (count * stride).into());
+        (view["buffer"], view["byteOffset"], view["byteLength"]) =
+            (1.into(), (*unpacked).into(), (count * stride).into());
         *unpacked += (count * stride).next_multiple_of(4);
         self.add("bufferViews", view)
     }
@@ -87,17 +100,24 @@ impl<'a> Document<'a> {
     /// The same, with other properties for the view.
     pub fn floats_in_view(&mut self, values: Vec<f32>, width: usize, with_range: bool, view: Value) -> usize {
         let count = values.len() / width;
-        let mut accessor = json!({"componentType": Scalar::Float32.gl_type(), "count": count, "type": accessor_type(width)});
+        let mut accessor =
+            json!({"componentType": Scalar::Float32.gl_type(), "count": count, "type": accessor_type(width)});
         if with_range {
             let extreme = |pick: fn(f32, f32) -> f32| -> Value {
-                let of_lane = |lane| values.iter().skip(lane).step_by(width).map(|value| value + 0.0).reduce(pick);
+                let of_lane =
+                    |lane| values.iter().skip(lane).step_by(width).map(|value| value + 0.0).reduce(pick);
                 (0..width).map(of_lane).collect()
             };
             (accessor["min"], accessor["max"]) = (extreme(f32::min), extreme(f32::max));
         }
         let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
         accessor["bufferView"] = if self.unpacked_size.is_some() && view["target"] == ARRAY_BUFFER {
-            self.packed_view(compression::encode_vertices(&bytes, 4 * width), "ATTRIBUTES", (count, 4 * width), view)
+            self.packed_view(
+                compression::encode_vertices(&bytes, 4 * width),
+                "ATTRIBUTES",
+                (count, 4 * width),
+                view,
+            )
         } else {
             let (size, offset) = (bytes.len(), self.binary.push(bytes));
             self.view(offset, size, view)
@@ -110,7 +130,10 @@ impl<'a> Document<'a> {
     pub fn finish(mut self) -> Result<Vec<u8>> {
         self.add("buffers", json!({"byteLength": self.binary.size()}));
         if let Some(size @ 1..) = self.unpacked_size {
-            self.add("buffers", json!({"byteLength": size, "extensions": {compression::EXTENSION: {"fallback": true}}}));
+            self.add(
+                "buffers",
+                json!({"byteLength": size, "extensions": {compression::EXTENSION: {"fallback": true}}}),
+            );
         }
         for (name, is_required) in std::mem::take(&mut self.extensions) {
             self.add("extensionsUsed", name.as_str().into());
@@ -128,7 +151,10 @@ impl<'a> Document<'a> {
 
         let word = |number: usize| (number as u32).to_le_bytes();
         let mut whole = Buffer::default();
-        whole.push([*b"glTF", word(2), word(28 + text.len() + self.binary.size()), word(text.len()), *b"JSON"].concat());
+        whole.push(
+            [*b"glTF", word(2), word(28 + text.len() + self.binary.size()), word(text.len()), *b"JSON"]
+                .concat(),
+        );
         whole.push(text);
         whole.push([word(self.binary.size()), *b"BIN\0"].concat());
         whole.append(self.binary);

@@ -53,7 +53,8 @@ impl Writer<'_, '_> {
         let Factors { base_color, emissive, metallic, roughness, alpha_cutoff, .. } = material.factors;
         let unit = |value: f32| value.clamp(0.0, 1.0);
         let mut object = named(&material.name, Value::Object(material.passthrough.clone()));
-        object["pbrMetallicRoughness"] = json!({"metallicFactor": unit(metallic), "roughnessFactor": unit(roughness)});
+        object["pbrMetallicRoughness"] =
+            json!({"metallicFactor": unit(metallic), "roughnessFactor": unit(roughness)});
         if base_color != [1.0; 4] {
             object["pbrMetallicRoughness"]["baseColorFactor"] = json!(base_color.map(unit));
         }
@@ -61,7 +62,8 @@ impl Writer<'_, '_> {
             let strength = emissive.into_iter().fold(1.0, f32::max);
             object["emissiveFactor"] = json!(emissive.map(|channel| unit(channel / strength)));
             if strength > 1.0 {
-                object["extensions"]["KHR_materials_emissive_strength"] = json!({"emissiveStrength": strength});
+                object["extensions"]["KHR_materials_emissive_strength"] =
+                    json!({"emissiveStrength": strength});
             }
         }
         if material.factors.alpha_mode != AlphaMode::Opaque {
@@ -97,7 +99,8 @@ impl Writer<'_, '_> {
             info[if texture.slot == Slot::Normal { "scale" } else { "strength" }] = strength.into();
         }
         if (offset, rotation, scale) != ([0.0; 2], 0.0, [1.0; 2]) {
-            info["extensions"]["KHR_texture_transform"] = json!({"offset": offset, "rotation": rotation, "scale": scale});
+            info["extensions"]["KHR_texture_transform"] =
+                json!({"offset": offset, "rotation": rotation, "scale": scale});
             self.document.use_extensions_of(&info);
         }
         info
@@ -114,7 +117,10 @@ impl Writer<'_, '_> {
                 let [across, down] = sampler.0.map(|wrap| GLTF_WRAPS[wrap as usize]);
                 // Nearest, with the nearest two mips blended; or trilinear.
                 let (magnify, minify) = if sampler.1 { (9728, 9986) } else { (9729, 9987) };
-                self.document.add("samplers", json!({"magFilter": magnify, "minFilter": minify, "wrapS": across, "wrapT": down}))
+                self.document.add(
+                    "samplers",
+                    json!({"magFilter": magnify, "minFilter": minify, "wrapS": across, "wrapT": down}),
+                )
             });
             object["sampler"] = (*index).into();
             self.document.add("textures", object)

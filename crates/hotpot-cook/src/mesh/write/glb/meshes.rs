@@ -23,7 +23,9 @@ pub fn write<'a>(document: &mut Document<'a>, scene: &Scene, encoded: &'a Encode
             .map(|(part, packed)| {
                 let mut primitive = primitive(document, part, encoded.grid, packed);
                 if !mesh.morphs.is_empty() {
-                    primitive["targets"] = (0..mesh.morphs.len()).map(|target| morph(document, part, target, encoded.grid)).collect();
+                    primitive["targets"] = (0..mesh.morphs.len())
+                        .map(|target| morph(document, part, target, encoded.grid))
+                        .collect();
                 }
                 primitive
             })
@@ -49,13 +51,20 @@ fn pack(encoded: &EncodedPart) -> Packed {
         Topology::Triangles => meshopt::encode_index_buffer,
         _ => meshopt::encode_index_sequence,
     };
-    let indices = || encode(&encoded.part.indices, encoded.part.vertices.len()).expect("any indices can be encoded");
+    let indices =
+        || encode(&encoded.part.indices, encoded.part.vertices.len()).expect("any indices can be encoded");
     rayon::join(vertices, indices)
 }
 
-fn primitive<'a>(document: &mut Document<'a>, encoded: &'a EncodedPart, grid: Option<Grid>, packed: Option<Packed>) -> Value {
+fn primitive<'a>(
+    document: &mut Document<'a>,
+    encoded: &'a EncodedPart,
+    grid: Option<Grid>,
+    packed: Option<Packed>,
+) -> Value {
     let part = encoded.part;
-    let (vertex_count, index_count, index_size) = (part.vertices.len(), part.indices.len(), encoded.index_format.bytes());
+    let (vertex_count, index_count, index_size) =
+        (part.vertices.len(), part.indices.len(), encoded.index_format.bytes());
     let vertex_view = json!({"byteStride": encoded.stride, "target": ARRAY_BUFFER});
     let index_view = json!({"target": ELEMENT_ARRAY_BUFFER});
     let (vertex_view, index_view) = if let Some((vertices, indices)) = packed {
@@ -66,8 +75,13 @@ fn primitive<'a>(document: &mut Document<'a>, encoded: &'a EncodedPart, grid: Op
         )
     } else {
         let vertices = document.binary.reserve(encoded.vertex_size(), |out| encoded.write_vertices(out));
-        let indices = document.binary.reserve(index_count * index_size, |out| encoded.write_indices(&part.indices, out));
-        (document.view(vertices, encoded.vertex_size(), vertex_view), document.view(indices, index_count * index_size, index_view))
+        let indices = document
+            .binary
+            .reserve(index_count * index_size, |out| encoded.write_indices(&part.indices, out));
+        (
+            document.view(vertices, encoded.vertex_size(), vertex_view),
+            document.view(indices, index_count * index_size, index_view),
+        )
     };
 
     let index_type = if encoded.index_format == IndexFormat::U16 { 5123 } else { 5125 };
@@ -83,7 +97,9 @@ fn primitive<'a>(document: &mut Document<'a>, encoded: &'a EncodedPart, grid: Op
         });
         if semantic == Semantic::Position {
             let stored = |point: [f32; 3]| match grid {
-                Some(Grid { origin, step }) => (0..3).map(|axis| ((point[axis] - origin[axis]) / step) as u16).collect(),
+                Some(Grid { origin, step }) => {
+                    (0..3).map(|axis| ((point[axis] - origin[axis]) / step) as u16).collect()
+                }
                 None => json!(point),
             };
             (accessor["min"], accessor["max"]) = (stored(encoded.bounds.min), stored(encoded.bounds.max));
@@ -116,7 +132,8 @@ fn morph(document: &mut Document, part: &EncodedPart, target: usize, grid: Optio
         if let Some(grid) = grid.filter(|_| is_position) {
             deltas.iter_mut().for_each(|delta| *delta /= grid.step);
         }
-        object[attribute_name(semantic)] = document.floats_in_view(deltas, 3, is_position, json!({"target": ARRAY_BUFFER})).into();
+        object[attribute_name(semantic)] =
+            document.floats_in_view(deltas, 3, is_position, json!({"target": ARRAY_BUFFER})).into();
     }
     object
 }

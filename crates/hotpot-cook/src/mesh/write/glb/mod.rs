@@ -20,12 +20,21 @@ pub fn glb(scene: &Scene, encoded: &Encoded, recipe: &Recipe) -> Result<Vec<u8>>
     meshes::write(&mut document, scene, encoded);
 
     // Compact positions are whole numbers, which this transform takes to their mesh's space.
-    let unpack = encoded.grid.map(|grid| Transform { translation: grid.origin, scale: [grid.step; 3], ..Transform::IDENTITY });
+    let unpack = encoded.grid.map(|grid| Transform {
+        translation: grid.origin,
+        scale: [grid.step; 3],
+        ..Transform::IDENTITY
+    });
     let mesh_holders = write_nodes(&mut document, scene, unpack);
     for skin in &scene.skins {
-        let matrices = skin.inverse_binds.iter().map(|&matrix| unpack.map_or(matrix, |unpack| matrix * unpack.matrix()));
-        let inverse_binds = document.floats(matrices.flat_map(|matrix| matrix.0).flatten().collect(), 16, false);
-        document.add("skins", named(&skin.name, json!({"joints": skin.joints, "inverseBindMatrices": inverse_binds})));
+        let matrices =
+            skin.inverse_binds.iter().map(|&matrix| unpack.map_or(matrix, |unpack| matrix * unpack.matrix()));
+        let inverse_binds =
+            document.floats(matrices.flat_map(|matrix| matrix.0).flatten().collect(), 16, false);
+        document.add(
+            "skins",
+            named(&skin.name, json!({"joints": skin.joints, "inverseBindMatrices": inverse_binds})),
+        );
     }
     for clip in &scene.clips {
         write_clip(&mut document, clip, &mesh_holders);
@@ -93,7 +102,9 @@ fn write_nodes(document: &mut Document, scene: &Scene, unpack: Option<Transform>
         for (index, node) in scene.nodes.iter().enumerate() {
             root_of.push(root_of.get(node.parent as usize).copied().unwrap_or(index));
         }
-        let is_split = |joints: &[u32]| joints.windows(2).any(|pair| root_of[pair[0] as usize] != root_of[pair[1] as usize]);
+        let is_split = |joints: &[u32]| {
+            joints.windows(2).any(|pair| root_of[pair[0] as usize] != root_of[pair[1] as usize])
+        };
         if scene.skins.iter().any(|skin| is_split(&skin.joints)) {
             roots = vec![document.add("nodes", json!({"children": roots}))];
         }
@@ -120,7 +131,9 @@ fn write_clip(document: &mut Document, clip: &Clip, mesh_holders: &[usize]) {
             Interpolation::Linear => "LINEAR",
             Interpolation::Cubic => "CUBICSPLINE",
         };
-        channels.push(json!({"sampler": samplers.len(), "target": {"node": node, "path": channel.property.name()}}));
+        channels.push(
+            json!({"sampler": samplers.len(), "target": {"node": node, "path": channel.property.name()}}),
+        );
         let output = document.floats(channel.values.clone(), width, false);
         samplers.push(json!({"input": last_times.1, "output": output, "interpolation": interpolation}));
     }

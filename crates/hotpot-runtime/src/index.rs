@@ -131,18 +131,19 @@ impl<'a> Names<'a> {
     }
 }
 
-/// The number of slots in the hash table of `records` records: at least half stay empty.
-pub fn slot_count(records: usize) -> usize {
-    (records * 2).next_power_of_two()
-}
-
-/// Fills [`slot_count`] zeroed slots with the numbers, from 1, of the records that have these IDs.
-pub fn fill_slots(slots: &mut [U32], ids: impl Iterator<Item = u64>) {
+/// The hash table of records that have these IDs: each slot is a record's number, from 1, or else 0.
+pub fn slots<Table>(ids: impl ExactSizeIterator<Item = u64>) -> Table
+where
+    Table: FromIterator<U32> + AsMut<[U32]>,
+{
+    let mut table: Table = core::iter::repeat_n(U32::ZERO, (ids.len() * 2).next_power_of_two()).collect();
+    let slots = table.as_mut();
     for (number, id) in (1..).zip(ids) {
         if let Some(free) = probes(slots.len(), id).find(|&slot| slots[slot] == 0) {
             slots[free].set(number);
         }
     }
+    table
 }
 
 /// The index of the record that has this ID.

@@ -83,7 +83,7 @@ impl<'a> Animation<'a> {
 
 impl<'a> Atlas<'a> {
     /// Checks `bytes`, which may have any alignment.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let (_, mut index) = Header::split(layout::SIGNATURE, bytes)?;
         let counts = take::<Counts>(&mut index, 1)?[0];
         let atlas = Self {

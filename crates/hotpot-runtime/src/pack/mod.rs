@@ -23,7 +23,7 @@ impl<'a> Pack<'a> {
     /// Checks the index of `bytes`. The assets are not read: see [`Entry::verify`].
     ///
     /// Any alignment will do, but entries are only as well aligned as `bytes` is.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let (data, mut index) = Header::split(layout::SIGNATURE, bytes)?;
         let counts = take::<Counts>(&mut index, 1)?[0];
         let pack = Self {

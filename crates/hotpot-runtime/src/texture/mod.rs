@@ -19,9 +19,11 @@ pub mod ktx2;
 mod layout;
 pub mod note;
 pub mod pvr;
+mod reduced;
 
 pub use desc::{Content, Desc, Shape};
 pub use layout::Layout;
+pub use reduced::Reduced;
 use zerocopy::{FromBytes, Immutable, KnownLayout};
 
 use crate::Error;

@@ -105,7 +105,7 @@ fn map_pack(path: &Path) -> Result<Contents, LoadError> {
         Ok((Stamp::from(&file.metadata()?), asset::map(&file)?))
     };
     let (stamp, map) = open().map_err(LoadError::io(path))?;
-    let pack = MappedPack::try_new(Arc::new(map), |map| Pack::parse(map))
+    let pack = MappedPack::try_new(Arc::new(map), |map| Pack::open(map))
         .map_err(|cause| LoadError::Invalid { path: path.into(), cause })?;
     Ok(Contents::Pack(pack, stamp))
 }

@@ -3,6 +3,7 @@
 //! Nothing here touches the file system, and a job gives the same bytes on every CPU, operating
 //! system and thread count. Large jobs spread over the current `rayon` pool.
 
+pub mod atlas;
 mod error;
 mod keywords;
 pub mod mesh;

@@ -17,6 +17,12 @@ pub fn extension(path: &Path) -> String {
 
 /// Writes `path` whole or not at all, making its folder, unless it is one of `sources`.
 pub fn write(path: &Path, bytes: &[u8], sources: &[impl AsRef<Path>]) -> Result<(), Failure> {
+    refuse_source(path, sources)?;
+    replace(path, bytes).map_err(|error| Failure::in_file(path, format_args!("cannot write: {error}")))
+}
+
+/// Fails if `path`, an output, is one of `sources`.
+pub fn refuse_source(path: &Path, sources: &[impl AsRef<Path>]) -> Result<(), Failure> {
     if let Ok(existing) = path.canonicalize()
         && sources.iter().any(|source| source.as_ref().canonicalize().is_ok_and(|source| source == existing))
     {
@@ -25,7 +31,7 @@ pub fn write(path: &Path, bytes: &[u8], sources: &[impl AsRef<Path>]) -> Result<
             "this is a source, and hotpot never writes to one: choose another output",
         ));
     }
-    replace(path, bytes).map_err(|error| Failure::in_file(path, format_args!("cannot write: {error}")))
+    Ok(())
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

@@ -26,19 +26,25 @@ struct Rules {
     limit: u32,
 }
 
-impl Rules {
-    fn new(recipe: &Recipe, shape: Shape, format: PixelFormat, usage: Usage) -> Self {
-        let (settings, target, info) = (&recipe.settings, &recipe.target, format.info());
-        let power_of_two = match target.power_of_two {
+impl Recipe {
+    /// Whether sides must be powers of two.
+    pub(crate) fn needs_power_of_two(&self, format: PixelFormat, mips: Mips) -> bool {
+        match self.target.power_of_two {
             _ if format.is_pvrtc() => true,
             PowerOfTwo::Never => false,
             PowerOfTwo::Compressed => format.is_compressed(),
             PowerOfTwo::WithMips => {
-                mips(recipe, usage) != Mips::Count(1)
-                    || settings.wrap.is_some_and(|wrap| wrap != Wrap::default())
+                mips != Mips::Count(1) || self.settings.wrap.is_some_and(|wrap| wrap != Wrap::default())
             }
             PowerOfTwo::Always => true,
-        };
+        }
+    }
+}
+
+impl Rules {
+    fn new(recipe: &Recipe, shape: Shape, format: PixelFormat, usage: Usage) -> Self {
+        let (settings, target, info) = (&recipe.settings, &recipe.target, format.info());
+        let power_of_two = recipe.needs_power_of_two(format, mips(recipe, usage));
         let square =
             matches!(shape, Shape::Cube | Shape::CubeArray) || (format.is_pvrtc() && target.square_pvrtc);
         let mut multiple = if target.whole_blocks { [info.block_width, info.block_height] } else { [1, 1] };

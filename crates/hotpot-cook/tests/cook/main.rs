@@ -1,3 +1,4 @@
 //! The jobs, through their public interface.
 
+mod atlas;
 mod texture;

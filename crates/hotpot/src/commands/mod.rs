@@ -1,5 +1,6 @@
 //! One module a command.
 
+mod atlas;
 mod compare;
 mod decode;
 mod info;
@@ -16,6 +17,8 @@ pub enum Command {
     Texture(texture::Args),
     /// Cook one model
     Mesh(mesh::Args),
+    /// Pack sprites into an atlas
+    Atlas(atlas::Args),
     /// Describe a cooked file
     Info(info::Args),
     /// Turn a cooked file back into an image or a model
@@ -30,6 +33,7 @@ impl Command {
         match self {
             Self::Texture(args) => texture::run(args, console),
             Self::Mesh(args) => mesh::run(args, console),
+            Self::Atlas(args) => atlas::run(args, console),
             Self::Info(args) => info::run(args, console),
             Self::Decode(args) => decode::run(args, console),
             Self::Compare(args) => compare::run(args, console),

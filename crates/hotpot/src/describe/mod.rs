@@ -1,9 +1,13 @@
 //! Cooked files as JSON, one module a kind, and that JSON as text.
 
+mod atlas;
 mod mesh;
+mod pack;
 mod texture;
 
+pub use atlas::atlas;
 pub use mesh::mesh;
+pub use pack::pack;
 use serde_json::Value;
 pub use texture::texture;
 

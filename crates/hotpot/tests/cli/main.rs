@@ -1,4 +1,5 @@
 //! The real program, run in a temporary folder.
 
+mod atlas;
 mod support;
 mod texture;

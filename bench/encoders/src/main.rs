@@ -3,12 +3,17 @@
 //! `bench-encoders [--chart FILE.svg] [WORD…]` runs the rows whose names hold every word, as in
 //! `bc1 fast photo`; `bc4,bc5` stands for either. Images come from the folders of `$HOTPOT_CORPUS`.
 
+#[cfg(feature = "astc")]
+mod astc;
 #[cfg(feature = "bc")]
 mod bc;
 #[cfg(feature = "bptc")]
 mod bptc;
 mod chart;
 mod corpus;
+#[cfg(feature = "etc")]
+mod etc;
+mod pvrtc;
 mod race;
 mod report;
 mod row;
@@ -24,6 +29,11 @@ fn rows() -> Vec<Row> {
         bc::rows,
         #[cfg(feature = "bptc")]
         bptc::rows,
+        #[cfg(feature = "etc")]
+        etc::rows,
+        #[cfg(feature = "astc")]
+        astc::rows,
+        pvrtc::rows,
     ];
     families.iter().flat_map(|rows| rows()).collect()
 }

@@ -21,6 +21,30 @@ pub struct Image<'a> {
     pub blends: Vec<u8>,
 }
 
+/// The two images that texels blend, from the middle of the block above and to the left of one block
+/// to the middle of the block below and to the right. In its middle a block's colours are unmixed.
+pub struct Blurred {
+    /// For each row of texels, the colours at the middle of the three blocks.
+    rows: [[[Rgba; 2]; 3]; 8],
+    block_width: usize,
+}
+
+fn mix(from: [Rgba; 2], to: [Rgba; 2], share: f32) -> [Rgba; 2] {
+    from_fn(|which| from[which] + (to[which] - from[which]) * share)
+}
+
+impl Blurred {
+    fn at(&self, across: usize, down: usize) -> [Rgba; 2] {
+        let (row, left) = (&self.rows[down], usize::from(across >= self.block_width));
+        mix(row[left], row[left + 1], (across & (self.block_width - 1)) as f32 / self.block_width as f32)
+    }
+
+    /// At a texel of the image that lies in the block itself.
+    pub fn within(&self, x: usize, y: usize) -> [Rgba; 2] {
+        self.at((x & (self.block_width - 1)) + self.block_width / 2, y % 4 + 2)
+    }
+}
+
 impl<'a> Image<'a> {
     /// Takes a first guess at the colours. A `surface` under the stored size is tiled to fill it.
     pub fn new(format: PixelFormat, surface: Surface<'a>, width: usize, height: usize) -> Self {
@@ -69,22 +93,19 @@ impl<'a> Image<'a> {
         (y & (4 * self.down - 1)) * width + (x & (width - 1))
     }
 
-    /// Both blurred images at a texel. A block's colours are at full strength in its middle.
-    pub fn blurred(&self, x: usize, y: usize) -> [Rgba; 2] {
-        let (x, y) = (x.wrapping_sub(self.block_width / 2), y.wrapping_sub(2));
-        let (column, row) = (x >> self.block_width.ilog2(), y / 4);
-        let rightward = (x & (self.block_width - 1)) as f32 / self.block_width as f32;
-        let downward = (y % 4) as f32 / 4.0;
-        let at = |right: usize, below: usize| {
-            &self.endpoints
-                [((row + below) & (self.down - 1)) * self.across + ((column + right) & (self.across - 1))]
+    /// Both blurred images around a block.
+    pub fn blurred(&self, column: usize, row: usize) -> Blurred {
+        let colors = |right: usize, below: usize| {
+            let (x, y) = (
+                (column + right + self.across - 1) & (self.across - 1),
+                (row + below + self.down - 1) & (self.down - 1),
+            );
+            self.endpoints[y * self.across + x].map(|endpoint| endpoint.color)
         };
-        let mix = |from: Rgba, to: Rgba, share: f32| from + (to - from) * share;
-        let corners = [at(0, 0), at(1, 0), at(0, 1), at(1, 1)];
-        from_fn(|which| {
-            let [a, b, c, d] = corners.map(|pair| pair[which].color);
-            mix(mix(a, b, rightward), mix(c, d, rightward), downward)
-        })
+        let around: [[_; 3]; 3] = from_fn(|below| from_fn(|right| colors(right, below)));
+        let rows =
+            from_fn(|y| from_fn(|x| mix(around[y / 4][x], around[y / 4 + 1][x], (y % 4) as f32 / 4.0)));
+        Blurred { rows, block_width: self.block_width }
     }
 
     /// The ends of the diagonal of the block's bounding box that its texels lie along. The darker comes
@@ -128,11 +149,11 @@ impl<'a> Image<'a> {
         // The normal equations of each channel.
         let [mut first, mut second] = [Rgba([DAMPING; 4]); 2];
         let [mut both, mut first_pull, mut second_pull] = [Rgba::default(); 3];
-        let mut opaque = true;
+        let (blurred, mut opaque) = (self.blurred(column, row), true);
         for down in 1..8 {
             for across in 1..2 * width {
                 let (x, y) = (left.wrapping_add(across), top.wrapping_add(down));
-                let (texel, [from, to]) = (self.texel(x, y), self.blurred(x, y));
+                let (texel, [from, to]) = (self.texel(x, y), blurred.at(across, down));
                 let blend = f32::from(self.blends[self.blend_index(x, y)]) / 8.0;
                 let residual = texel - (from + (to - from) * blend);
                 let hole = self.is_hole(texel);

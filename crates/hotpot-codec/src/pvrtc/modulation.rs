@@ -1,7 +1,7 @@
 //! Chooses and packs the texels' blends, in eighths.
 
 use super::endpoint::Rgba;
-use super::fit::Image;
+use super::fit::{Blurred, Image};
 
 /// One texel's choice of blend.
 struct Choice {
@@ -42,8 +42,8 @@ impl Image<'_> {
         if self.block_width == 4 { self.modulate_four_bits() } else { self.modulate_two_bits() }
     }
 
-    fn choice(&self, x: usize, y: usize) -> Choice {
-        Choice::new(self.texel(x, y), self.blurred(x, y))
+    fn choice(&self, blurred: &Blurred, x: usize, y: usize) -> Choice {
+        Choice::new(self.texel(x, y), blurred.within(x, y))
     }
 
     fn set_blend(&mut self, x: usize, y: usize, blend: u8) {
@@ -53,10 +53,10 @@ impl Image<'_> {
 
     fn modulate_four_bits(&mut self) {
         for (column, row) in self.blocks() {
-            let mut blends = [[0; 2]; 16];
+            let (blurred, mut blends) = (self.blurred(column, row), [[0; 2]; 16]);
             let (mut gain, mut holes) = (0.0, false);
             for (blends, (x, y)) in blends.iter_mut().zip(self.texels_of(column, row)) {
-                let (choice, hole) = (self.choice(x, y), self.is_hole(self.texel(x, y)));
+                let (choice, hole) = (self.choice(&blurred, x, y), self.is_hole(self.texel(x, y)));
                 *blends = [
                     choice.nearest(FOUR_BLENDS),
                     if hole { 4 } else { choice.nearest(PUNCH_THROUGH_BLENDS) },
@@ -80,20 +80,21 @@ impl Image<'_> {
     fn modulate_two_bits(&mut self) {
         // First as if every block were a checkerboard, whose first texel gives a bit to the sub-mode.
         for (column, row) in self.blocks() {
+            let blurred = self.blurred(column, row);
             for (i, (x, y)) in self.texels_of(column, row).enumerate().filter(|&(_, (x, y))| is_stored(x, y))
             {
                 self.set_blend(
                     x,
                     y,
-                    self.choice(x, y).nearest(if i == 0 { TWO_BLENDS } else { FOUR_BLENDS }),
+                    self.choice(&blurred, x, y).nearest(if i == 0 { TWO_BLENDS } else { FOUR_BLENDS }),
                 );
             }
         }
         for (column, row) in self.blocks() {
-            let mut direct = [0; 32];
+            let (blurred, mut direct) = (self.blurred(column, row), [0; 32]);
             let mut gain = 0.0;
             for (direct, (x, y)) in direct.iter_mut().zip(self.texels_of(column, row)) {
-                let choice = self.choice(x, y);
+                let choice = self.choice(&blurred, x, y);
                 let blend = if is_stored(x, y) {
                     self.blends[self.blend_index(x, y)]
                 } else {

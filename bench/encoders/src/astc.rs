@@ -1,0 +1,45 @@
+//! Targets and peers for ASTC. The peer is the very library that `balanced` and `best` call, so those
+//! rows show what hotpot adds to it.
+
+use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
+use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, config_init};
+use hotpot_codec::Effort::{Balanced, Best, Fast};
+use hotpot_runtime::PixelFormat::{self, *};
+
+use crate::corpus::Image;
+use crate::row::{Job, Peer, Quality, Row};
+
+const FASTEST: Peer = Peer::new("astcenc fastest", |image, format| astcenc(image, format, Preset::Fastest));
+const FAST: Peer = Peer::new("astcenc fast", |image, format| astcenc(image, format, Preset::Fast));
+const THOROUGH: Peer =
+    Peer::new("astcenc thorough", |image, format| astcenc(image, format, Preset::Thorough));
+
+pub fn rows() -> Vec<Row> {
+    vec![
+        Row::new(Astc4x4, Fast, Quality::Photo(43.45), 2.0, &[FASTEST]),
+        Row::new(Astc4x4, Balanced, Quality::Peer, 1.0, &[FAST]),
+        Row { folders: &["photo"], ..Row::new(Astc4x4, Best, Quality::Peer, 1.0, &[THOROUGH]) },
+        Row::new(Astc6x6, Fast, Quality::Photo(36.4), 2.0, &[FASTEST]),
+        Row::new(Astc6x6, Balanced, Quality::Peer, 1.0, &[FAST]),
+        Row { folders: &["photo"], ..Row::new(Astc6x6, Best, Quality::Peer, 1.0, &[THOROUGH]) },
+    ]
+}
+
+fn astcenc(image: &Image, format: PixelFormat, preset: Preset) -> Job<'_> {
+    let (info, flags) = (format.info(), Flags::SELF_DECOMPRESS_ONLY);
+    let config = config_init(Profile::Ldr, info.block_width, info.block_height, 1, preset, flags);
+    let mut context = config.and_then(|config| Context::new(&config)).expect("a legal block size");
+    let mut texels = image.texels.clone();
+    Box::new(move |out| {
+        let mut slice = texels.as_mut_ptr().cast();
+        let (dim_x, dim_y) = (image.width as u32, image.height as u32);
+        let mut input = astcenc_image {
+            dim_x,
+            dim_y,
+            dim_z: 1,
+            data_type: astcenc_type_ASTCENC_TYPE_U8,
+            data: &mut slice,
+        };
+        context.compress(&mut input, Swizzle::IDENTITY, out).expect("room for the blocks");
+    })
+}

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::pairs::{self, Pair};
 use crate::Effort;
-use crate::lanes::{BlockEncoder, each, lookup, round_within, splat, to_float, to_word};
+use crate::lanes::{BlockEncoder, channel, each, lookup, round_within, splat, to_word};
 
 /// Each table's four negative modifiers, by size. The others are -1 less each of them.
 const MAGNITUDES: [[u8; 16]; 4] = [
@@ -21,8 +21,8 @@ pub fn modifier(table: usize, index: usize) -> i32 {
     if index < 4 { -magnitude } else { magnitude - 1 }
 }
 
-/// The tables, most useful first. The first has consecutive modifiers, which suit flat blocks.
-const TABLES: [u8; 16] = [13, 11, 0, 14, 7, 3, 9, 4, 15, 2, 1, 8, 12, 5, 10, 6];
+/// The tables, most useful on photographs first. The first has consecutive modifiers, which suit flat blocks.
+const TABLES: [u8; 16] = [13, 9, 2, 5, 11, 15, 0, 14, 7, 3, 4, 1, 8, 12, 10, 6];
 
 /// Changes to the base and the multiplier.
 const MOVES: [[i8; 2]; 13] = [
@@ -61,6 +61,8 @@ struct Search<S: Simd> {
     pairs: [Pair<S>; 8],
     lowest: S::f32s,
     highest: S::f32s,
+    /// Where 0 and where 255 must be in the palette.
+    exact_ends: [S::mask32s; 2],
     best: Header<S>,
     error: S::i32s,
 }
@@ -83,18 +85,18 @@ impl<S: Simd> Search<S> {
         Header { base, multiplier, table: splat(self.simd, table.into()) }
     }
 
-    /// In alpha, 0 and 255 must be in the palette of a block that has them. Nor may the multiplier be 0.
+    /// Stretches a header to keep the ends of the range exact. In alpha the multiplier may not be 0.
     #[inline(always)]
     fn legal(&self, header: Header<S>) -> Header<S> {
         let (mut base, mut multiplier) =
             (header.base, header.multiplier.max(f32::from(self.is_alpha)).min(15.0));
-        if self.is_alpha {
-            let (clear, opaque) = (self.lowest.simd_eq(0.0), self.highest.simd_eq(255.0));
+        let [bottom, top] = self.exact_ends;
+        if (bottom | top).any_true() {
             let largest = lookup(self.simd, &MAGNITUDES[3], header.table);
             let full_range = (splat(self.simd, 255.0) / (largest + largest - 1.0)).ceil();
-            multiplier = (clear & opaque).select(multiplier.max(full_range), multiplier);
-            base = clear.select(base.min(multiplier * largest), base);
-            base = opaque.select(base.max(multiplier - multiplier * largest + 255.0), base);
+            multiplier = (bottom & top).select(multiplier.max(full_range), multiplier);
+            base = bottom.select(base.min(multiplier * largest), base);
+            base = top.select(base.max(multiplier - multiplier * largest + 255.0), base);
         }
         Header { base: base.max(0.0).min(255.0), multiplier, ..header }
     }
@@ -105,8 +107,8 @@ impl<S: Simd> Search<S> {
             true => (header.base, header.multiplier, 255),
             false => (header.base.mul_add(8.0, 4.0), (header.multiplier * 8.0).max(1.0), 2047),
         };
-        let offsets = each!(j in 4 => doubled::<S>(lookup(self.simd, &MAGNITUDES[j], header.table) * step));
-        let (base, step) = (doubled::<S>(base), doubled::<S>(step));
+        let (base, step, table) = (doubled::<S>(base), doubled::<S>(step), doubled::<S>(header.table));
+        let offsets = each!(j in 4 => pairs::lookup(self.simd, &MAGNITUDES[j], table) * step);
         each!(j in 8 => if j < 4 { (base - offsets[j]).max(0) } else { (base - step + offsets[j - 4]).min(top) })
     }
 
@@ -133,14 +135,17 @@ impl<S: Simd> Search<S> {
     #[inline(always)]
     fn pack(&self) -> [S::u32s; 2] {
         let palette = self.palette(&self.best);
-        let zero = S::u32s::splat(self.simd, 0);
-        let mut indices = [zero; 2];
+        // Indices 0 to 3 step down from the base, and 4 to 7 step up.
+        let middle = (palette[0] + palette[4]) >> 1;
+        let downs = each!(j in 3 => ((palette[j] + palette[j + 1]) >> 1) + 1);
+        let ups = each!(j in 3 => (palette[j + 4] + palette[j + 5]) >> 1);
+        let mut indices = [S::u32s::splat(self.simd, 0); 2];
         for (i, &pair) in self.pairs.iter().enumerate() {
-            let mut least = Pair::<S>::splat(self.simd, i16::MAX);
-            for (j, &entry) in (0..).zip(&palette) {
-                least = least.min((pair - entry).abs() << 3 | j);
+            let mut index = pair.simd_gt(middle).to_vector() & 4;
+            for j in 0..3 {
+                index -= (pair.simd_lt(downs[j]) | pair.simd_gt(ups[j])).to_vector();
             }
-            let both: S::u32s = (least & 7).bitcast();
+            let both: S::u32s = index.bitcast();
             indices[i / 4] = indices[i / 4] << 6 | ((both << 3 | both >> 16) & 63);
         }
         let header =
@@ -160,25 +165,35 @@ impl BlockEncoder<2> for Channel {
         for pair in bytes {
             (lowest, highest) = (lowest.min(pair), highest.max(pair));
         }
-        let (lowest, highest): (S::u32s, S::u32s) = (lowest.bitcast(), highest.bitcast());
+        let lowest: S::u32s = (lowest.min(pairs::swapped::<S>(lowest))).bitcast();
+        let highest: S::u32s = (highest.max(pairs::swapped::<S>(highest))).bitcast();
         let (is_alpha, zero) = (self.channel == 3, splat(simd, 0.0));
+        // Opaque and clear texels stay so. In other channels, a block with both ends is likely a mask.
+        let (bottom, top) = ((lowest & 0xFF).simd_eq(0), (highest & 0xFF).simd_eq(255));
         let mut search = Search {
             simd,
             is_alpha,
             pairs: each!(i in 8 => if is_alpha { bytes[i] } else { bytes[i] << 3 | bytes[i] >> 5 }),
-            lowest: to_float::<S>(lowest & 0xFF).min(to_float::<S>(lowest >> 16)),
-            highest: to_float::<S>(highest & 0xFF).max(to_float::<S>(highest >> 16)),
+            lowest: channel::<S>(lowest, 0),
+            highest: channel::<S>(highest, 0),
+            exact_ends: if is_alpha { [bottom, top] } else { [bottom & top; 2] },
             best: Header { base: zero, multiplier: zero, table: zero },
             error: S::i32s::splat(simd, i32::MAX),
         };
 
+        // Solid alpha is most of most images: its value, with every index at the 0 of table 13.
+        let solid = search.lowest.simd_eq(search.highest);
+        let solid_alpha = [(lowest & 0xFF) | 0x4992_1D00, S::u32s::splat(simd, 0x2449_9224)];
+        if is_alpha && solid.all_true() {
+            return solid_alpha;
+        }
+
         // How many tables to try, how many moves with each, and how many more from the best.
         let (tables, moves, last_moves) = match self.effort {
-            Effort::Fast => (6, 1, 3),
+            Effort::Fast => (5, 1, 1),
             Effort::Balanced => (16, 1, 7),
             Effort::Best => (16, MOVES.len(), MOVES.len()),
         };
-        let solid = search.lowest.simd_eq(search.highest);
         'search: for index in 0..=tables {
             let (start, moves) = match TABLES[..tables].get(index) {
                 Some(&table) => (search.spanning(table), &MOVES[..moves]),
@@ -195,6 +210,7 @@ impl BlockEncoder<2> for Channel {
                 }
             }
         }
-        search.pack()
+        let words = search.pack();
+        if is_alpha { each!(k in 2 => solid.select(solid_alpha[k], words[k])) } else { words }
     }
 }

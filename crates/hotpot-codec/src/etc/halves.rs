@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 
 use super::pairs::{self, Pair, sum, swapped, transposed};
-use crate::lanes::{each, lookup_bytes};
+use crate::lanes::each;
 
 /// Each table's small and large modifier. Both come with either sign.
 pub const SMALL: [u8; 8] = [2, 5, 9, 13, 18, 24, 33, 47];
@@ -19,7 +19,7 @@ pub type Colors<S> = [Pair<S>; 3];
 /// Both halves' small and large modifiers.
 #[inline(always)]
 pub fn modifiers<S: Simd>(simd: S, tables: Pair<S>) -> [Pair<S>; 2] {
-    each!(k in 2 => lookup_bytes(simd, [&SMALL, &LARGE][k], tables.to_bytes()).bitcast::<Pair<S>>() & 0xFF)
+    each!(k in 2 => pairs::lookup(simd, [&SMALL, &LARGE][k], tables))
 }
 
 /// The channels' shares of the error, whose sum is at most 7.

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::to_word;
+use crate::lanes::{lookup_bytes, to_word};
 
 /// A low and a high number for each block.
 pub type Pair<S> = <S as Simd>::i16s;
@@ -37,6 +37,12 @@ pub fn transposed<S: Simd>(a: Pair<S>, b: Pair<S>) -> [Pair<S>; 2] {
 #[inline(always)]
 pub fn select<S: Simd>(mask: S::mask32s, a: Pair<S>, b: Pair<S>) -> Pair<S> {
     mask.select(a.bitcast::<S::u32s>(), b.bitcast()).bitcast()
+}
+
+/// Each number's entry of a table of at most 16 bytes.
+#[inline(always)]
+pub fn lookup<S: Simd, const N: usize>(simd: S, table: &[u8; N], indices: Pair<S>) -> Pair<S> {
+    lookup_bytes(simd, table, indices.to_bytes()).bitcast::<Pair<S>>() & 0xFF
 }
 
 /// The sum of eight vectors.

@@ -40,9 +40,14 @@ fn black_and_white_art_is_exact() {
             16,
             |x, _| if usize::from(noise.byte()) < 4 * x { [255; 4] } else { [0, 0, 0, 255] },
         );
-    for (format, effort) in [Etc1, Etc2].into_iter().flat_map(|format| EFFORTS.map(|effort| (format, effort)))
+    for (format, effort) in
+        [Etc1, Etc2, EacRg11].into_iter().flat_map(|format| EFFORTS.map(|effort| (format, effort)))
     {
-        assert_eq!(image.error(&image.round_trip(format, &at(effort)), 0..4), 0.0, "{format} {effort:?}");
+        assert_eq!(
+            image.error(&image.round_trip(format, &at(effort)), 0..format.info().channels.len()),
+            0.0,
+            "{format} {effort:?}"
+        );
     }
 }
 

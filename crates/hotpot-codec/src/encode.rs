@@ -4,7 +4,7 @@ use hotpot_runtime::Family;
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, Options, Texels, bc, bc6h, bc7, etc, pvrtc};
+use crate::{Error, Options, Texels, bc, bc6h, bc7, etc, pvrtc, rdo};
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
@@ -60,6 +60,11 @@ pub fn encode(
             None => bytes::encode(format, surface.texels, out).ok_or(unsupported)?,
         },
         (_, Texels::Floats(surface)) => wide::encode(format, surface.texels, out).ok_or(unsupported)?,
+    }
+    if let Texels::Bytes(surface) = texels
+        && options.rdo > 0.0
+    {
+        rdo::optimize(format, surface, options, out);
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ mod lanes;
 mod options;
 mod plain;
 mod pvrtc;
+mod rdo;
 mod surface;
 
 pub use decode::{decode, decode_float};

@@ -11,4 +11,5 @@ mod etc;
 mod every_format;
 mod plain;
 mod pvrtc;
+mod rdo;
 mod support;

@@ -1,10 +1,14 @@
 //! One module a command.
 
 mod atlas;
+mod build;
+mod clean;
 mod compare;
 mod decode;
 mod info;
+mod init;
 mod mesh;
+mod schema;
 mod texture;
 
 use crate::console::{Console, Failure};
@@ -13,6 +17,8 @@ use crate::console::{Console, Failure};
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one of these in a run")]
 pub enum Command {
+    /// Cook a folder or a manifest, doing only what is out of date
+    Build(build::Args),
     /// Cook one texture
     Texture(texture::Args),
     /// Cook one model
@@ -25,18 +31,28 @@ pub enum Command {
     Decode(decode::Args),
     /// Measure how far one image or texture is from another
     Compare(compare::Args),
+    /// Write a first hotpot.toml for a folder
+    Init(init::Args),
+    /// Remove what builds have written
+    Clean(clean::Args),
+    /// Print the JSON schema of hotpot.toml, for editors
+    Schema,
 }
 
 impl Command {
     /// Runs the command.
     pub fn run(self, console: &Console) -> Result<(), Failure> {
         match self {
+            Self::Build(args) => build::run(args, console),
             Self::Texture(args) => texture::run(args, console),
             Self::Mesh(args) => mesh::run(args, console),
             Self::Atlas(args) => atlas::run(args, console),
             Self::Info(args) => info::run(args, console),
             Self::Decode(args) => decode::run(args, console),
             Self::Compare(args) => compare::run(args, console),
+            Self::Init(args) => init::run(args, console),
+            Self::Clean(args) => clean::run(args, console),
+            Self::Schema => schema::run(console),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The real program, run in a temporary folder.
 
 mod atlas;
+mod build;
 mod support;
 mod texture;

@@ -1,0 +1,79 @@
+//! A generated project that both tools build: small, distinct images, a hundred to a folder.
+
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+const MANIFEST: &str = r#"source = "assets"
+
+[platform.desktop]
+effort = "fast"
+
+[[rule]]
+match = "area00/**"
+usage = "ui"
+
+[[rule]]
+match = "**/*_mask.png"
+max-size = 4
+"#;
+
+pub struct Project {
+    pub folder: PathBuf,
+    assets: usize,
+}
+
+impl Project {
+    /// The project of this size under `work`. It is kept, since ninja's first build takes minutes.
+    pub fn new(work: &Path, assets: usize) -> io::Result<Self> {
+        let project = Self { folder: work.join(assets.to_string()), assets };
+        if project.folder.join("hotpot.toml").exists() {
+            return Ok(project);
+        }
+        fs::create_dir_all(&project.folder)?;
+        let mut ninja = BufWriter::new(File::create(project.folder.join("build.ninja"))?);
+        // The cheapest command there is, so ninja's time is all its own.
+        writeln!(ninja, "rule cook\n  command = : > $out")?;
+        for index in 0..assets {
+            write_image(&project.source(index), 8, index as u64)?;
+            writeln!(ninja, "build ninja/{0}.dds: cook assets/{0}.png", stem(index))?;
+        }
+        ninja.flush()?;
+        fs::write(project.folder.join("hotpot.toml"), MANIFEST)?;
+        Ok(project)
+    }
+
+    fn source(&self, index: usize) -> PathBuf {
+        self.folder.join(format!("assets/{}.png", stem(index)))
+    }
+
+    /// Gives one image content that it has not had before.
+    pub fn edit(&self) -> io::Result<()> {
+        let now = std::time::UNIX_EPOCH.elapsed().map_err(io::Error::other)?;
+        write_image(&self.source(self.assets / 2), 8, now.as_nanos() as u64)
+    }
+}
+
+fn stem(index: usize) -> String {
+    let mut stem = format!("area{:02}/set{:02}/", index / 2500, index / 100 % 25);
+    let _ = write!(stem, "item{index:06}_{}", ["albedo", "normal", "orm", "mask"][index % 4]);
+    stem
+}
+
+/// Writes a square PNG of gradients under noise.
+pub fn write_image(path: &Path, side: u32, seed: u64) -> io::Result<()> {
+    let mut state = seed;
+    let texels = (0..side * side * 3).map(|index| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let (x, y, channel) = (index / 3 % side, index / 3 / side, index % 3);
+        ((x * channel + y * (2 - channel)) * 110 / side) as u8 + (state >> 59) as u8
+    });
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header()?.write_image_data(&texels.collect::<Vec<_>>())?;
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::write(path, bytes)
+}

@@ -1,0 +1,109 @@
+//! Where a build reads and writes, checked so that no output can land on a source.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{At, Error, Result};
+use crate::manifest::Manifest;
+use crate::state::{Ledger, State};
+use crate::{Options, paths};
+
+/// Real paths, free of symlinks, so that they can be compared.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// The manifest, if there is one.
+    pub manifest: Option<PathBuf>,
+    /// The source folder.
+    pub source: PathBuf,
+    /// The other folders that models may refer to.
+    pub allow: Vec<PathBuf>,
+    /// The output folder.
+    pub out: PathBuf,
+    platform_dir: Option<PathBuf>,
+    cache: Option<PathBuf>,
+}
+
+/// The two places that a platform's files go.
+pub(crate) struct Ledgers {
+    pub assets: Ledger,
+    /// Files that describe all of its assets, such as IDs, in the output folder itself.
+    pub generated: Ledger,
+}
+
+impl Layout {
+    pub(crate) fn new(manifest: &Manifest, options: &Options) -> Result<Self> {
+        let real = |path: &Path| paths::real(path).at(path);
+        let layout = Self {
+            manifest: manifest.file.as_deref().map(real).transpose()?,
+            source: real(&manifest.source)?,
+            allow: manifest.allow.iter().map(|path| real(path)).collect::<Result<_>>()?,
+            out: real(options.out.as_ref().unwrap_or(&manifest.out))?,
+            platform_dir: options.platform_dir.as_deref().map(real).transpose()?,
+            cache: options.cache.as_ref().map(|cache| real(cache.folder())).transpose()?,
+        };
+        if layout.out == layout.source {
+            return Err(overlap(&layout.out));
+        }
+        Ok(layout)
+    }
+
+    /// The folder of a platform's assets.
+    pub fn platform_folder(&self, platform: &str) -> Result<PathBuf> {
+        let named = self.out.join(platform);
+        let folder = self.platform_dir.clone().map_or_else(|| paths::real(&named).at(&named), Ok)?;
+        let mut read = self.manifest.iter().chain([&self.source]).chain(&self.allow);
+        // An output folder inside the source folder is left out of the scan. Any other folder there
+        // has sources in it.
+        let among_sources = folder.starts_with(&self.source)
+            && !(self.out.starts_with(&self.source) && folder.starts_with(&self.out))
+            && !self.is_in_build_tree(&folder);
+        if among_sources || read.any(|path| path.starts_with(&folder)) {
+            Err(overlap(&folder))
+        } else {
+            Ok(folder)
+        }
+    }
+
+    fn is_in_build_tree(&self, folder: &Path) -> bool {
+        folder.ancestors().take_while(|&folder| folder != self.source).any(crate::sources::holds_outputs)
+    }
+
+    /// Whether a real path is one that builds may write to.
+    pub(crate) fn is_output(&self, path: &Path) -> bool {
+        let in_out = path.starts_with(&self.out)
+            && !(self.source.starts_with(&self.out) && path.starts_with(&self.source));
+        in_out || self.platform_dir.as_ref().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    /// The folders that the build writes in.
+    pub(crate) fn written(&self, platforms: &[&str]) -> Vec<PathBuf> {
+        let out = (!self.source.starts_with(&self.out)).then(|| self.out.clone());
+        let folders = platforms.iter().filter_map(|platform| self.platform_folder(platform).ok());
+        folders.chain(out).chain(self.cache.clone()).chain([self.out.join(crate::state::FOLDER)]).collect()
+    }
+
+    pub(crate) fn state(&self) -> State {
+        State::of(&self.out)
+    }
+
+    pub(crate) fn ledgers(&self, platform: &str) -> Result<Ledgers> {
+        // A folder that was named belongs to whichever platform was last built into it.
+        let assets = match &self.platform_dir {
+            Some(folder) => {
+                format!("{:016x}.folder", xxhash_rust::xxh3::xxh3_64(folder.as_os_str().as_encoded_bytes()))
+            }
+            None => format!("{platform}.assets"),
+        };
+        Ok(Ledgers {
+            assets: Ledger::new(self.platform_folder(platform)?, self.state().journal(&assets)?),
+            generated: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}.generated"))?),
+        })
+    }
+
+    pub(crate) fn has_platform_dir(&self) -> bool {
+        self.platform_dir.is_some()
+    }
+}
+
+fn overlap(folder: &Path) -> Error {
+    Error::at(folder, "outputs here could overwrite sources: choose an output folder of their own")
+}

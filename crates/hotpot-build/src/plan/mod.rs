@@ -1,0 +1,182 @@
+//! From a manifest and the sources to the tasks of one platform. Nothing is written but what was
+//! found in models.
+
+mod clashes;
+mod folder;
+mod groups;
+mod models;
+mod probe;
+mod resources;
+mod steps;
+mod task;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use folder::kind_of;
+use globset::Candidate;
+use probe::Probed;
+use rayon::prelude::*;
+use steps::{Selection, Steps};
+pub use task::{Embedded, Refusal, Task};
+
+use crate::layout::Layout;
+use crate::manifest::{Manifest, Owner, Platform};
+use crate::sources::Sources;
+use crate::state::Journal;
+use crate::{Options, paths};
+
+/// What one platform is made of.
+#[derive(Default)]
+pub struct Plan {
+    pub tasks: Vec<Task>,
+    pub refusals: Vec<Refusal>,
+    pub warnings: Vec<String>,
+}
+
+/// What planning reads.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    pub manifest: &'a Manifest,
+    pub layout: &'a Arc<Layout>,
+    pub sources: &'a Sources,
+    /// What was found in each model.
+    pub models: &'a Journal,
+    pub options: &'a Options,
+}
+
+/// A plan for each of `platforms`.
+pub fn plan<'a>(project: Project<'a>, platforms: impl Iterator<Item = &'a Platform>) -> Vec<Plan> {
+    let Project { manifest, layout, sources, models: journal, options } = project;
+    let matched: Vec<_> = manifest.pattern_owners.iter().map(|_| AtomicBool::new(false)).collect();
+    let mut probed = HashMap::new();
+    let mut plans = Vec::new();
+    for platform in platforms {
+        let mut planner = Planner::new(project, platform, &matched);
+        let models = match &manifest.resources {
+            Some(resources) => planner.add_resources(resources),
+            None => planner.add_folder(),
+        };
+        let new = models.par_iter().filter(|model| !probed.contains_key(&model.source.path));
+        let new = new.map(|model| {
+            Arc::new(Probed::new(model.source.clone(), sources, layout, journal, !options.dry_run))
+        });
+        probed.extend(new.collect::<Vec<_>>().into_iter().map(|model| (model.source.path.clone(), model)));
+        planner.add_models(
+            models
+                .into_iter()
+                .map(|model| (probed[&model.source.path].clone(), model))
+                .map(|(probed, model)| (model, probed))
+                .collect(),
+        );
+        clashes::refuse(&mut planner.plan);
+        plans.push(planner.plan);
+    }
+    let unmatched =
+        manifest.pattern_owners.iter().zip(&matched).filter(|(_, matched)| !matched.load(Ordering::Relaxed));
+    let warnings = unmatched.map(|(pattern, _)| {
+        let hint = if pattern.text.contains("**") { "" } else { "; only `**` reaches into folders" };
+        format!(
+            "{}: `{}` matches nothing in {}{hint}",
+            pattern.origin,
+            pattern.text,
+            manifest.source.display()
+        )
+    });
+    if let Some(first) = plans.first_mut() {
+        first.warnings.extend(manifest.warnings.iter().cloned().chain(warnings));
+    }
+    plans
+}
+
+/// Plans one platform, or one thread's share of its files.
+struct Planner<'a> {
+    project: Project<'a>,
+    manifest: &'a Manifest,
+    sources: &'a Sources,
+    platform: &'a Platform,
+    /// Whether each pattern has matched a file.
+    matched: &'a [AtomicBool],
+    steps: Steps<'a>,
+    /// The selection for each set of patterns that a file has matched, and the last of them.
+    selections: HashMap<Vec<usize>, Arc<Selection<'a>>>,
+    last: Option<(Vec<usize>, Arc<Selection<'a>>)>,
+    patterns: Vec<usize>,
+    plan: Plan,
+}
+
+impl<'a> Planner<'a> {
+    fn new(project: Project<'a>, platform: &'a Platform, matched: &'a [AtomicBool]) -> Self {
+        Self {
+            project,
+            manifest: project.manifest,
+            sources: project.sources,
+            platform,
+            matched,
+            steps: Steps::new(platform, &project.options.salt),
+            selections: HashMap::new(),
+            last: None,
+            patterns: Vec::new(),
+            plan: Plan::default(),
+        }
+    }
+
+    /// What applies to the file at `path`.
+    fn select(&mut self, path: &str) -> Arc<Selection<'a>> {
+        if !self.manifest.patterns.is_empty() {
+            self.manifest.patterns.matches_candidate_into(&Candidate::new(path), &mut self.patterns);
+        }
+        if let Some((_, selection)) = self.last.as_ref().filter(|(patterns, _)| *patterns == self.patterns) {
+            return selection.clone();
+        }
+        let selection = self.selections.get(&self.patterns).cloned().unwrap_or_else(|| {
+            let (mut rules, mut atlases) = (Vec::new(), Vec::new());
+            for &pattern in &self.patterns {
+                self.matched[pattern].store(true, Ordering::Relaxed);
+                match self.manifest.pattern_owners[pattern].owner {
+                    Owner::Rule(index) if self.manifest.rules[index].scope.includes(&self.platform.name) => {
+                        rules.push(index)
+                    }
+                    Owner::Atlas(index)
+                        if self.manifest.atlases[index].scope.includes(&self.platform.name) =>
+                    {
+                        atlases.push(index)
+                    }
+                    _ => {}
+                }
+            }
+            atlases.dedup();
+            let selection = Arc::new(Selection { atlases, ..self.apply(rules) });
+            self.selections.insert(self.patterns.clone(), selection.clone());
+            selection
+        });
+        self.last = Some((self.patterns.clone(), selection.clone()));
+        selection
+    }
+
+    /// The platform's settings under the rules with these indices.
+    fn apply(&self, rules: Vec<usize>) -> Selection<'a> {
+        let mut selection =
+            Selection { settings: self.platform.settings.iter().collect(), ..Selection::default() };
+        for rule in rules.iter().map(|&index| &self.manifest.rules[index]) {
+            selection.kind = rule.kind.or(selection.kind);
+            selection.skip = rule.skip.unwrap_or(selection.skip);
+            selection.with = rule.with.as_ref().or(selection.with);
+            selection.settings.extend(&rule.settings);
+        }
+        Selection { rules, ..selection }
+    }
+
+    /// Drops what has been planned for files that turn out to be part of something else.
+    fn withdraw(&mut self, is_part: impl Fn(&str) -> bool) {
+        self.plan
+            .tasks
+            .retain(|task| !matches!(&task.inputs, task::Inputs::One(source) if is_part(&source.path)));
+        self.plan.refusals.retain(|refusal| !is_part(&refusal.name));
+    }
+}
+
+fn with_extension(path: &str, extension: &str) -> String {
+    [paths::split_extension(path).0, ".", extension].concat()
+}

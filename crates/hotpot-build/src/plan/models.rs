@@ -1,0 +1,253 @@
+//! Whole models: a mesh, the files that it consumes, and its textures, each cooked once.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use hotpot_cook::mesh::{Format, GlbImage};
+use hotpot_cook::texture::Usage;
+
+use super::probe::{Image, Probed};
+use super::steps::{self, Hint, MeshPlan, Selection, Slot};
+use super::task::{Embedded, Inputs, Part, Refusal, Several, Task};
+use super::{Planner, with_extension};
+use crate::job::{MeshRecipe, Recipe};
+use crate::manifest::Kind;
+use crate::paths;
+use crate::sources::Source;
+
+/// A file that is, or by its extension may be, a model.
+pub struct Model<'a> {
+    pub source: Arc<Source>,
+    pub selection: Arc<Selection<'a>>,
+    /// The output's path, if the manifest gives it.
+    pub output: Option<&'a str>,
+}
+
+/// How models use an image file.
+struct Use {
+    source: Arc<Source>,
+    slot: Slot,
+    /// What the most demanding `.glb` among them can refer to; empty if there is none.
+    glb_images: Vec<GlbImage>,
+}
+
+impl<'a> Planner<'a> {
+    /// Adds `models`, and replaces the tasks of the files that they use.
+    pub(super) fn add_models(&mut self, models: Vec<(Model<'a>, Arc<Probed>)>) {
+        let mut mesh_plans = HashMap::new();
+        let (mut consumed, mut uses, mut sound) = (HashSet::new(), BTreeMap::new(), Vec::new());
+        for (model, probed) in &models {
+            let path = &*model.source.path;
+            let may_be_script = model.selection.kind.is_none()
+                && Format::from_extension(paths::split_extension(path).1) == Some(Format::Lua);
+            if may_be_script && !probed.findings.is_model && probed.failure.is_none() {
+                self.plan.tasks.push(Task {
+                    output: path.into(),
+                    step: self.steps.copy(),
+                    inputs: Inputs::One(model.source.clone()),
+                });
+                continue;
+            }
+            let mesh_plan = mesh_plans.entry(Arc::as_ptr(&model.selection));
+            let mesh_plan =
+                mesh_plan.or_insert_with(|| self.steps.mesh(&model.selection).map(Arc::new)).clone();
+            let glb_images = mesh_plan.as_ref().map_or(&[][..], |plan| &plan.recipe.glb_images);
+            self.plan.warnings.extend(probed.misspellings());
+            consumed.extend(
+                probed
+                    .findings
+                    .companions
+                    .iter()
+                    .filter_map(|name| probed.file(name, self.sources))
+                    .map(|file| file.path.clone()),
+            );
+            self.note_uses(probed, glb_images, &mut uses);
+            match (&probed.failure, mesh_plan) {
+                (Some(message), _) => {
+                    self.plan.refusals.push(Refusal { name: path.into(), message: message.clone() })
+                }
+                (_, Err(cause)) => self.plan.refusals.push(Refusal::new(path, cause)),
+                (_, Ok(mesh_plan)) => sound.push((model, probed, mesh_plan)),
+            }
+        }
+
+        let mut outputs = HashMap::new();
+        if self.manifest.resources.is_some() {
+            // What the manifest lists stays as it is listed, and serves the models that can load it.
+            for task in &self.plan.tasks {
+                let loads = |used: &&Use| {
+                    used.glb_images.is_empty()
+                        || is_plain_glb_image(&task.output, &used.glb_images)
+                        || steps::suits_glb(&task.step, &used.glb_images)
+                };
+                outputs.extend(
+                    uses.get(task.name())
+                        .filter(loads)
+                        .map(|used| (used.source.path.clone(), task.output.to_string())),
+                );
+            }
+        } else {
+            consumed.retain(|path| self.select(path).kind.is_none());
+            self.withdraw(|path| consumed.contains(path) || uses.contains_key(path));
+        }
+        for (path, used) in uses {
+            if !outputs.contains_key(&path) {
+                outputs.extend(self.add_image_file(used).map(|output| (path, output)));
+            }
+        }
+        for (model, probed, mesh_plan) in sound {
+            self.add_mesh(model, probed, &mesh_plan, &outputs);
+        }
+    }
+
+    fn note_uses(&mut self, probed: &Probed, glb_images: &[GlbImage], uses: &mut BTreeMap<Box<str>, Use>) {
+        for texture in &probed.findings.textures {
+            let Image::File(name) = &texture.image else { continue };
+            let Some(source) = probed.file(name, self.sources) else { continue };
+            let slot = texture.slot;
+            let used = uses.entry(source.path.clone()).or_insert_with(|| Use {
+                source,
+                slot,
+                glb_images: Vec::new(),
+            });
+            // The usage that loses least when the image is taken for another.
+            let rank = |slot: Slot| {
+                [Usage::Mask, Usage::Data, Usage::Color, Usage::Cutout, Usage::Normal]
+                    .iter()
+                    .position(|&usage| usage == slot.usage)
+            };
+            let (lesser, greater) =
+                if rank(slot) > rank(used.slot) { (used.slot, slot) } else { (slot, used.slot) };
+            if lesser.usage.is_color() != greater.usage.is_color() {
+                let (path, kept, lost) = (&used.source.path, greater.usage, lesser.usage);
+                self.plan.warnings.push(format!("{path}: models use it both as {kept} and as {lost}; it is cooked as {kept} unless a rule sets its usage"));
+            }
+            used.slot = greater;
+            if !glb_images.is_empty() {
+                used.glb_images = glb_images.into();
+            }
+        }
+    }
+
+    /// Plans an image that models use, and gives the output that they should point to.
+    fn add_image_file(&mut self, Use { source, slot, glb_images }: Use) -> Option<String> {
+        let place = match source.path.trim_start_matches("../") {
+            inner if paths::is_outside(&source.path) => format!("external/{inner}"),
+            inner => inner.into(),
+        };
+        let selection = self.select(&place);
+        if selection.skip {
+            return None;
+        }
+        if selection.kind == Some(Kind::Copy) {
+            self.plan.tasks.push(Task {
+                output: place[..].into(),
+                step: self.steps.copy(),
+                inputs: Inputs::One(source),
+            });
+            return (glb_images.is_empty() || is_plain_glb_image(&place, &glb_images)).then_some(place);
+        }
+        self.add_image(&place, &selection, slot, &glb_images, || Inputs::One(source.clone()))
+    }
+
+    fn add_image(
+        &mut self,
+        place: &str,
+        selection: &Arc<Selection<'a>>,
+        slot: Slot,
+        glb_images: &[GlbImage],
+        inputs: impl Fn() -> Inputs,
+    ) -> Option<String> {
+        let usual = self.steps.texture(selection, Hint::Slot(slot), false);
+        let as_png = !glb_images.is_empty()
+            && usual.as_ref().is_ok_and(|(step, _)| !steps::suits_glb(step, glb_images));
+        // A format that the manifest asks for is made even when the model needs another.
+        let is_asked_for = selection.settings.iter().any(|setting| {
+            setting.is_of(&crate::manifest::keys::TEXTURE) && ["format", "container"].contains(&&*setting.key)
+        });
+        let png = as_png.then(|| self.steps.texture(selection, Hint::Slot(slot), true));
+        let mut output = None;
+        for resolved in (!as_png || is_asked_for).then_some(usual).into_iter().chain(png) {
+            let inputs = inputs();
+            output = resolved.as_ref().ok().map(|(_, extension)| with_extension(place, extension));
+            match resolved {
+                Ok((step, _)) => self.plan.tasks.push(Task {
+                    output: output.clone().unwrap_or_default().into(),
+                    step,
+                    inputs,
+                }),
+                Err(cause) => self.plan.refusals.push(Refusal::new(inputs.name(), cause)),
+            }
+        }
+        output
+    }
+
+    fn add_mesh(
+        &mut self,
+        model: &Model<'a>,
+        probed: &Arc<Probed>,
+        plan: &MeshPlan,
+        outputs: &HashMap<Box<str>, String>,
+    ) {
+        let path = &*model.source.path;
+        let output = model
+            .output
+            .map_or_else(|| with_extension(path, plan.recipe.container.extension()), String::from);
+        let several = |name, parts| Inputs::Several(Box::new(Several { name, parts }));
+        let whole = |name: &str, source| Part { name: name.into(), source, embedded: None };
+        let mut links = BTreeMap::new();
+        for texture in &probed.findings.textures {
+            let cooked = match &texture.image {
+                Image::File(name) => {
+                    probed.file(name, self.sources).and_then(|file| outputs.get(&file.path).cloned())
+                }
+                Image::Embedded(name, digest) => {
+                    let inputs = || {
+                        let embedded = Some(Embedded {
+                            model: probed.clone(),
+                            key: texture.key.clone(),
+                            digest: *digest,
+                        });
+                        several(
+                            format!("{path}/{name}"),
+                            vec![Part { embedded, ..whole("", model.source.clone()) }],
+                        )
+                    };
+                    let place = format!("{}/{name}", with_extension(&output, "textures"));
+                    self.add_image(&place, &model.selection, texture.slot, &plan.recipe.glb_images, inputs)
+                }
+            };
+            links.extend(
+                cooked.map(|cooked| (texture.key.clone(), paths::relative(paths::split(&output).0, &cooked))),
+            );
+        }
+        let questions = || probed.findings.questions.iter();
+        let recipe = MeshRecipe {
+            extension: paths::split_extension(path).1.to_ascii_lowercase(),
+            settings: plan.settings.clone(),
+            target: plan.target.clone(),
+            present: questions()
+                .filter(|question| question.found().is_some())
+                .map(|question| question.asked.clone())
+                .collect(),
+            refused: questions()
+                .filter_map(|question| Some((question.asked.clone(), question.answer.clone().err()?)))
+                .collect(),
+            links,
+        };
+        let companions = probed
+            .findings
+            .companions
+            .iter()
+            .filter_map(|name| Some(whole(name, probed.file(name, self.sources)?)));
+        let inputs =
+            several(path.into(), [whole("", model.source.clone())].into_iter().chain(companions).collect());
+        let step = self.steps.of(Recipe::Mesh(recipe), plan.origins.clone());
+        self.plan.tasks.push(Task { output: output.into(), step, inputs });
+    }
+}
+
+/// Whether `path` is a PNG or JPEG file that a `.glb` may refer to.
+fn is_plain_glb_image(path: &str, glb_images: &[GlbImage]) -> bool {
+    GlbImage::of_path(path).is_some_and(|image| image != GlbImage::Ktx2 && glb_images.contains(&image))
+}

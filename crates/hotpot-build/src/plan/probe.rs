@@ -1,0 +1,270 @@
+//! Finding the files and images that a model refers to, and remembering them between builds.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use hotpot_cook::mesh;
+use serde::{Deserialize, Serialize};
+
+use super::steps::{Slot, WRAPS};
+use crate::job::{guarded, mesh_format};
+use crate::layout::Layout;
+use crate::sources::{Source, Sources};
+use crate::state::Journal;
+use crate::{Digest, locked, paths};
+
+/// What a model was found to hold. It stands while the model and the answers to its questions do.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Findings {
+    code: String,
+    digest: Option<Digest>,
+    /// Whether a file whose extension may mean a script is a model.
+    pub is_model: bool,
+    pub questions: Vec<Question>,
+    /// The files that it consumes, as it names them.
+    pub companions: Vec<String>,
+    pub textures: Vec<Texture>,
+}
+
+/// A file that the model asked for.
+#[derive(Serialize, Deserialize)]
+pub struct Question {
+    /// Relative to the model's folder.
+    pub asked: String,
+    /// The path of the source that answered, if one did, or why the model may not look there.
+    pub answer: Result<Option<String>, String>,
+    /// Its digest, if it was read.
+    digest: Option<Digest>,
+}
+
+impl Question {
+    pub fn found(&self) -> Option<&str> {
+        self.answer.as_ref().ok()?.as_deref()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Texture {
+    pub key: String,
+    pub image: Image,
+    pub slot: Slot,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Image {
+    /// A file, as the model names it.
+    File(String),
+    /// Inside the model, with a file name of its own.
+    Embedded(String, Digest),
+}
+
+/// A model and what was found in it.
+pub struct Probed {
+    pub source: Arc<Source>,
+    pub findings: Findings,
+    /// Why it cannot be read now, in which case the findings are the last good ones.
+    pub failure: Option<String>,
+    layout: Arc<Layout>,
+}
+
+impl Probed {
+    /// Looks at `source`, unless `journal` knows it already. New findings go there if it `remembers`.
+    pub fn new(
+        source: Arc<Source>,
+        sources: &Sources,
+        layout: &Arc<Layout>,
+        journal: &Journal,
+        remembers: bool,
+    ) -> Self {
+        source.mark_as_shaping_plan();
+        let surroundings = Surroundings::new(&source, sources, layout);
+        let known: Option<Findings> = journal.get(&source.path);
+        let digest = sources.digest(&source, &mut sources.inspector()).ok();
+        let stands = |known: &Findings| {
+            known.code == code()
+                && known.digest == digest
+                && known.questions.iter().all(|question| surroundings.answers_alike(question))
+        };
+        let (findings, failure) = match known {
+            Some(known) if stands(&known) => (known, None),
+            known => match surroundings.examine() {
+                Ok(findings) => {
+                    let failure = remembers.then(|| journal.put(&source.path, &findings).err()).flatten();
+                    (findings, failure.map(|error| error.to_string()))
+                }
+                Err(mut error) => {
+                    error.file =
+                        error.file.and_then(|file| paths::resolve(paths::split(&source.path).0, &file));
+                    let message = error.located(&source.path);
+                    let message =
+                        if error.file.is_some() { format!("{}: {message}", source.path) } else { message };
+                    (known.unwrap_or_default(), Some(message))
+                }
+            },
+        };
+        Self { source, findings, failure, layout: layout.clone() }
+    }
+
+    /// The source that the model calls `asked`.
+    pub fn file(&self, asked: &str, sources: &Sources) -> Option<Arc<Source>> {
+        sources.find(self.findings.questions.iter().find(|question| question.asked == asked)?.found()?)
+    }
+
+    /// A warning for each name that is spelt with the wrong case.
+    pub fn misspellings(&self) -> impl Iterator<Item = String> {
+        self.findings.questions.iter().filter_map(|question| {
+            let asked = &question.asked;
+            let (meant, found) =
+                (paths::resolve(paths::split(&self.source.path).0, asked)?, question.found()?);
+            (meant != found && paths::fold(&meant) == paths::fold(found))
+                .then(|| misspelling(&self.source.path, asked, found))
+        })
+    }
+
+    /// Its textures, read afresh, with the bytes of those that are embedded.
+    pub fn read_textures(&self, sources: &Sources) -> Option<Vec<mesh::Texture>> {
+        Some(Surroundings::new(&self.source, sources, &self.layout).references().ok()?.1?.textures)
+    }
+
+    /// The size of the model's file.
+    pub fn size(&self) -> u64 {
+        self.findings.digest.map_or(0, |digest| digest.size)
+    }
+}
+
+pub fn misspelling(place: &str, asked: &str, found: &str) -> String {
+    format!("{place}: `{asked}` is taken to mean {found}, which differs by case: correct the spelling")
+}
+
+fn code() -> String {
+    format!("{}+{}.{}", env!("CARGO_PKG_VERSION"), env!("HOTPOT_CODE"), mesh::VERSION)
+}
+
+/// The files that a model may reach, and a note of those that it asks for.
+struct Surroundings<'a> {
+    model: &'a Source,
+    sources: &'a Sources,
+    layout: &'a Layout,
+    questions: Mutex<Vec<Question>>,
+}
+
+impl<'a> Surroundings<'a> {
+    fn new(model: &'a Source, sources: &'a Sources, layout: &'a Layout) -> Self {
+        Self { model, sources, layout, questions: Mutex::default() }
+    }
+
+    /// The model's digest and, unless it is a script, its references.
+    fn references(&self) -> hotpot_cook::Result<(Digest, Option<mesh::References>)> {
+        let format = mesh_format(&paths::split_extension(&self.model.path).1.to_ascii_lowercase())?;
+        let bytes = std::fs::read(self.sources.file(self.model))
+            .map_err(|error| hotpot_cook::Error::new(format!("cannot read: {error}")))?;
+        let is_script = format == mesh::Format::Lua && !mesh::is_lua_mesh(&bytes);
+        let references = (!is_script)
+            .then(|| guarded(|| mesh::references(&mesh::Source { format, input: &bytes, files: self })));
+        Ok((Digest::of(&bytes), references.transpose()?))
+    }
+
+    fn examine(&self) -> hotpot_cook::Result<Findings> {
+        let (digest, references) = self.references()?;
+        let mut findings = Findings {
+            code: code(),
+            digest: Some(digest),
+            is_model: references.is_some(),
+            ..Findings::default()
+        };
+        let Some(references) = references else { return Ok(findings) };
+        for texture in references.textures {
+            let image = match (texture.file, texture.embedded) {
+                (_, Some(embedded)) => Image::Embedded(embedded.name, Digest::of(&embedded.bytes)),
+                (Some(file), _) => Image::File(file),
+                _ => continue,
+            };
+            let wrap = texture
+                .wrap
+                .map(|mode| WRAPS.iter().position(|&name| name == mode.name()).unwrap_or(0) as u8);
+            let alpha_cutoff =
+                texture.alpha_cutoff.filter(|cutoff| (0.0..=1.0).contains(cutoff)).map(f32::to_bits);
+            findings.textures.push(Texture {
+                key: texture.key,
+                image,
+                slot: Slot { usage: texture.usage, alpha_cutoff, wrap },
+            });
+        }
+        findings.companions = references.companions;
+        findings.questions = std::mem::take(&mut locked(&self.questions));
+        Ok(findings)
+    }
+
+    fn answers_alike(&self, question: &Question) -> bool {
+        let located = self.locate(&question.asked);
+        let unchanged = |source: &Arc<Source>| {
+            source.mark_as_shaping_plan();
+            self.sources.digest(source, &mut self.sources.inspector()).ok() == question.digest
+        };
+        answer(&located) == question.answer
+            && (question.digest.is_none() || located.iter().flatten().all(unchanged))
+    }
+
+    /// The source that `asked` names, if there is one and the model may reach it.
+    fn locate(&self, asked: &str) -> io::Result<Option<Arc<Source>>> {
+        let denied = |place| io::Error::new(io::ErrorKind::PermissionDenied, place);
+        let outside = || {
+            denied(
+                "it is outside the source folder: move it in, or list its folder under `allow` in hotpot.toml",
+            )
+        };
+        let folder = paths::split(&self.model.path).0;
+        let path = paths::resolve(folder, asked).ok_or_else(outside)?;
+        if let Some(scanned) = self.sources.get(&path) {
+            return Ok(Some(scanned.clone()));
+        }
+        let found = self.sources.find(&path);
+        if let Some(found) = found.as_ref().filter(|found| self.sources.get(&found.path).is_some()) {
+            return Ok(Some(found.clone()));
+        }
+        let real = paths::real(&self.sources.root.join(found.as_ref().map_or(&*path, |found| &found.path)))?;
+        // The model's own folder is outside when a manifest has named it there, or a symlink leads there.
+        let own_folder = paths::real(&self.sources.root.join(folder))?;
+        if !self
+            .layout
+            .allow
+            .iter()
+            .chain([&self.sources.root, &own_folder])
+            .any(|folder| real.starts_with(folder))
+        {
+            return Err(outside());
+        }
+        if self.layout.is_output(&real) {
+            return Err(denied("it is in the output folder: refer to its source"));
+        }
+        // A path may leave the source folder and come back.
+        let scanned = self.sources.path_of(&real).and_then(|path| self.sources.get(&path).cloned());
+        Ok(scanned.or(found.filter(|_| real.is_file())))
+    }
+
+    fn ask(&self, asked: &str, read: bool) -> io::Result<Vec<u8>> {
+        let located = self.locate(asked);
+        let read = located.iter().flatten().find(|_| read).inspect(|source| source.mark_as_shaping_plan());
+        let bytes = read.map(|source| std::fs::read(self.sources.file(source))).transpose()?;
+        let digest = bytes.as_deref().map(Digest::of);
+        locked(&self.questions).push(Question { asked: asked.into(), answer: answer(&located), digest });
+        located?.map(|_| bytes.unwrap_or_default()).ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+fn answer(located: &io::Result<Option<Arc<Source>>>) -> Result<Option<String>, String> {
+    located
+        .as_ref()
+        .map(|found| found.as_ref().map(|source| source.path.to_string()))
+        .map_err(ToString::to_string)
+}
+
+impl mesh::Files for Surroundings<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.ask(path, true)
+    }
+
+    fn check(&self, path: &str) -> io::Result<()> {
+        self.ask(path, false).map(drop)
+    }
+}

@@ -1,0 +1,112 @@
+//! Finding the tasks that are out of date. On most builds this is nearly all of the work.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::{Pending, Reporter, Target};
+use crate::Digest;
+use crate::error::Result;
+use crate::event::Reason;
+use crate::plan::Task;
+use crate::sources::Sources;
+use crate::stamp::Inspector;
+use crate::state::Record;
+
+/// Checks `tasks`, reports those that are fresh or unreadable, and gives the rest, and how many of all
+/// have a record. Outputs are taken to be as they were left unless `look_at_outputs`.
+pub fn check<'a>(
+    tasks: impl IndexedParallelIterator<Item = &'a Task>,
+    target: Target<'a>,
+    sources: &Sources,
+    look_at_outputs: bool,
+    reporter: &Reporter,
+) -> Result<(Vec<Pending<'a>>, usize)> {
+    let recorded = AtomicUsize::new(0);
+    let start = || Checker {
+        target,
+        sources,
+        reporter,
+        inputs: sources.inspector(),
+        outputs: look_at_outputs.then(|| Inspector::new(&target.ledger.root)),
+        fresh: 0,
+        recorded: (0, &recorded),
+    };
+    // Short pieces keep every thread busy to the end, even when some files must be hashed.
+    let checked = tasks.with_max_len(1024).map_init(start, |checker, task| checker.check(task).transpose());
+    let pending = checked.flatten_iter().collect::<Result<_>>()?;
+    Ok((pending, recorded.into_inner()))
+}
+
+/// One thread's share of the check. Its counts are added to the totals when it is dropped.
+struct Checker<'a, 'b> {
+    target: Target<'a>,
+    sources: &'b Sources,
+    reporter: &'b Reporter<'b>,
+    inputs: Inspector<'b>,
+    outputs: Option<Inspector<'a>>,
+    fresh: usize,
+    recorded: (usize, &'b AtomicUsize),
+}
+
+impl Drop for Checker<'_, '_> {
+    fn drop(&mut self) {
+        self.reporter.count(|summary| summary.fresh += self.fresh);
+        self.recorded.1.fetch_add(self.recorded.0, Ordering::Relaxed);
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    fn check(&mut self, task: &'a Task) -> Result<Option<Pending<'a>>> {
+        let mut record = self.target.ledger.record(&task.output);
+        self.recorded.0 += usize::from(record.is_some());
+        let outdated = match super::key_of(task, self.sources, &mut self.inputs, |_, _| {}) {
+            Ok(key) => self.staleness(task, &key, record.as_mut())?.map(Ok),
+            Err(message) => Some(Err(message)),
+        };
+        if let Some(reason) = outdated {
+            let pending = reason
+                .and_then(|reason| Pending::new(self.target, task, reason, self.sources, &mut self.inputs));
+            return Ok(pending
+                .inspect_err(|message| self.reporter.failed(self.target, task, 0, message))
+                .ok());
+        }
+        self.fresh += 1;
+        if let Some(Record { made: Some(made), files, .. }) = &record {
+            self.reporter.fresh(self.target, task, files, &made.notes);
+        }
+        Ok(None)
+    }
+
+    fn staleness(
+        &mut self,
+        task: &Task,
+        key: &Digest,
+        record: Option<&mut Record<'a>>,
+    ) -> Result<Option<Reason>> {
+        let Some(record) = record else { return Ok(Some(Reason::New)) };
+        let Some(made) = &record.made else { return Ok(Some(Reason::Interrupted)) };
+        if made.key != key.hash {
+            let changed = || {
+                task.parts().filter(|part| part.1.has_changed()).map(|part| part.1.path.to_string()).collect()
+            };
+            return Ok(Some(
+                match (made.version == task.step.parts[0], made.settings == task.step.parts[1]) {
+                    (false, _) => Reason::Version,
+                    (_, false) => Reason::Settings,
+                    _ => Reason::Inputs(changed()),
+                },
+            ));
+        }
+        let ledger = self.target.ledger;
+        let (intact, touched) =
+            self.outputs.as_mut().map_or((true, false), |outputs| ledger.verify(record, outputs));
+        if intact && (touched || record.source != task.name()) && !self.reporter.options.dry_run {
+            ledger.journal.put(
+                &task.output,
+                &Record { source: task.name(), made: record.made.clone(), files: record.files.clone() },
+            )?;
+        }
+        Ok((!intact).then_some(Reason::Output))
+    }
+}

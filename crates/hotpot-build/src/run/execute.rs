@@ -1,0 +1,236 @@
+//! Getting the products of pending jobs, from the cache or by cooking, and installing them.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use hotpot_cook::mesh;
+use rayon::prelude::*;
+
+use super::schedule::{self, Work};
+use super::{Pending, Reporter};
+use crate::event::{Event, Outcome};
+use crate::job::{Input, Job, Product};
+use crate::plan::Embedded;
+use crate::sources::{Source, Sources};
+use crate::state::{Content, Made};
+use crate::{Cache, Digest, locked};
+
+/// How many times a task is tried while its source keeps changing under it.
+const ATTEMPTS: usize = 3;
+
+/// Brings each of `pending` up to date, or reports why not.
+pub fn execute(pending: &[Pending], sources: &Sources, reporter: &Reporter) {
+    (reporter.observer)(Event::Started {
+        jobs: pending.len(),
+        weight: pending.iter().map(Pending::weight).sum(),
+    });
+    attempt(pending, sources, reporter, ATTEMPTS);
+    if let Some(cache) = &reporter.options.cache {
+        warn_of_cache(cache, cache.trim(), reporter);
+    }
+}
+
+fn attempt(pending: &[Pending], sources: &Sources, reporter: &Reporter, attempts: usize) {
+    let executor = Executor { sources, reporter, changed: Mutex::default(), models: Mutex::default() };
+    let default_limit = (rayon::current_num_threads() as u64).max(8) << 28;
+    schedule::run(&executor, batches(pending), reporter.options.memory_limit.unwrap_or(default_limit));
+
+    let mut again = Vec::new();
+    for &old in locked(&executor.changed).iter() {
+        old.task.parts().for_each(|(_, source, _)| source.forget());
+        match Pending::new(old.target, old.task, old.reason.clone(), sources, &mut sources.inspector()) {
+            Ok(new) if attempts > 1 => again.push(new),
+            Ok(_) => {
+                executor.fail(old, &format!("{}: changed during the build: build again", old.task.name()))
+            }
+            Err(message) => executor.fail(old, &message),
+        }
+    }
+    if !again.is_empty() {
+        attempt(&again, sources, reporter, attempts - 1);
+    }
+}
+
+/// A cache that cannot be written costs time, and nothing else.
+fn warn_of_cache(cache: &Cache, result: std::io::Result<()>, reporter: &Reporter) {
+    if let Err(error) = result {
+        reporter.warn(&format!("{}: cannot write to the cache: {}", cache.folder().display(), error.kind()));
+    }
+}
+
+/// Tasks whose jobs have one key, and so one product.
+type Twins<'a> = Vec<&'a Pending<'a>>;
+/// Jobs with the same inputs, which are read and decoded once for all of them.
+type Batch<'a> = Vec<Twins<'a>>;
+
+fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
+    let mut batches: Vec<Batch> = Vec::new();
+    let mut by_inputs = HashMap::new();
+    for task in pending {
+        let index = *by_inputs.entry((task.is_copy(), &task.job.inputs)).or_insert(batches.len());
+        if index == batches.len() {
+            batches.push(Vec::with_capacity(1));
+        }
+        match batches[index].iter_mut().find(|twins| twins[0].key == task.key) {
+            Some(twins) => twins.push(task),
+            None => batches[index].push(vec![task]),
+        }
+    }
+    // The longest start first, so that none is left running alone at the end. Those of a like size
+    // stay in the order of their paths, which file systems prefer, and a model's images stay together.
+    batches.sort_by_cached_key(|batch| {
+        let model = batch[0][0].task.parts().next().and_then(|(.., embedded)| embedded);
+        Reverse(
+            model
+                .map_or(batch[0][0].weight() * batch.len() as u64, |image| image.model.size())
+                .checked_ilog2(),
+        )
+    });
+    batches
+}
+
+struct Executor<'a> {
+    sources: &'a Sources,
+    reporter: &'a Reporter<'a>,
+    /// Tasks whose sources were no longer what the check had seen.
+    changed: Mutex<Vec<&'a Pending<'a>>>,
+    /// The textures of the last few models that an embedded image was taken from.
+    models: Mutex<VecDeque<(Arc<Source>, Arc<[mesh::Texture]>)>>,
+}
+
+impl<'a> Work for Executor<'a> {
+    type Item = Batch<'a>;
+    type Loaded = (Batch<'a>, Vec<Vec<u8>>);
+
+    fn size(&self, batch: &Batch) -> u64 {
+        if batch[0][0].is_copy() { 0 } else { batch[0][0].input_size() }
+    }
+
+    fn load(&self, mut batch: Batch<'a>) -> Option<(Self::Loaded, u64)> {
+        let options = self.reporter.options;
+        batch.retain(|twins| {
+            let product = options.cache.as_ref().and_then(|cache| cache.get(&twins[0].key));
+            product.map(|product| self.install(twins, &product, Outcome::Cached)).is_none()
+        });
+        // A copy streams from its source. Its entry in the cache holds no bytes, and says only that
+        // this content has been built before.
+        if batch.first()?[0].is_copy() || options.dry_run {
+            batch.iter().for_each(|twins| self.finish(twins, &Product::default()));
+            return None;
+        }
+        let inputs = loop {
+            let twins = batch.first_mut()?;
+            if let Some(inputs) = self.read(twins[0]) {
+                break inputs;
+            }
+            // The others may have files of their own with the same content.
+            locked(&self.changed).push(twins.swap_remove(0));
+            batch.retain(|twins| !twins.is_empty());
+        };
+        let bytes: Vec<_> = inputs.iter().map(Vec::as_slice).collect();
+        let need =
+            batch.iter().map(|twins| twins[0].job.memory_estimate(&bytes)).fold(0, u64::saturating_add);
+        Some(((batch, inputs), need))
+    }
+
+    fn run(&self, (batch, inputs): Self::Loaded) {
+        let jobs: Vec<_> = batch.iter().map(|twins| &twins[0].job).collect();
+        let results = Job::run_each(&jobs, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        drop(inputs);
+        for (twins, result) in batch.iter().zip(results) {
+            match result {
+                Ok(product) => self.finish(twins, &product),
+                Err(error) => {
+                    twins.iter().for_each(|pending| self.fail(pending, &pending.task.locate(error.clone())))
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Executor<'a> {
+    /// The task's inputs, unless they are not the bytes that its key stands for.
+    fn read(&self, pending: &Pending) -> Option<Vec<Vec<u8>>> {
+        let read = |((_, source, embedded), input): ((_, &Arc<Source>, Option<&Embedded>), &Input)| {
+            let bytes = match embedded {
+                Some(image) => self.read_embedded(image)?,
+                None => std::fs::read(self.sources.file(source)).ok()?,
+            };
+            (Digest::of(&bytes) == input.digest).then_some(bytes)
+        };
+        pending.task.parts().zip(&pending.job.inputs).map(read).collect()
+    }
+
+    fn read_embedded(&self, Embedded { model, key, .. }: &Embedded) -> Option<Vec<u8>> {
+        let held = locked(&self.models)
+            .iter()
+            .find(|held| Arc::ptr_eq(&held.0, &model.source))
+            .map(|held| held.1.clone());
+        let textures = held.or_else(|| {
+            let textures = Arc::<[_]>::from(model.read_textures(self.sources)?);
+            let mut models = locked(&self.models);
+            models.push_front((model.source.clone(), textures.clone()));
+            models.truncate(2);
+            Some(textures)
+        })?;
+        Some(textures.iter().find(|texture| texture.key == *key)?.embedded.as_ref()?.bytes.clone())
+    }
+
+    fn finish(&self, twins: &Twins<'a>, product: &Product) {
+        if let Some(cache) = self.reporter.options.cache.as_ref().filter(|_| !self.reporter.options.dry_run) {
+            warn_of_cache(cache, cache.put(&twins[0].key, product), self.reporter);
+        }
+        self.install(twins, product, Outcome::Cooked);
+    }
+
+    fn install(&self, twins: &Twins<'a>, product: &Product, outcome: Outcome) {
+        twins.par_iter().with_min_len(16).for_each(|pending| self.install_one(pending, product, outcome));
+    }
+
+    fn install_one(&self, pending: &'a Pending<'a>, product: &Product, outcome: Outcome) {
+        let Pending { task, target, .. } = *pending;
+        if self.reporter.options.dry_run {
+            return self.reporter.done(pending, outcome, &[&task.output], &product.notes);
+        }
+        let copied = task.parts().next().filter(|_| pending.is_copy());
+        let copied = copied.map(|(_, source, _)| (self.sources.file(source), pending.job.inputs[0].digest));
+        let copy = copied.iter().map(|(file, digest)| (&*task.output, Content::File(file, *digest)));
+        let blobs = product.outputs.iter().map(|blob| {
+            (
+                if blob.name.is_empty() { &*task.output } else { &*blob.name },
+                Content::Bytes(&blob.bytes, blob.digest),
+            )
+        });
+        let files: Vec<_> = copy.chain(blobs).collect();
+        if let Some((path, _)) = files.iter().find(|(path, _)| !task.may_write(path)) {
+            return self
+                .fail(pending, &format!("{}: its cached result has a foreign output, {path}", task.name()));
+        }
+        let [version, settings] = task.step.parts;
+        let made = Made { key: pending.key.hash, version, settings, notes: product.notes.clone() };
+        match target.ledger.install(&task.output, task.name(), made, &files) {
+            Ok(removed) => {
+                self.reporter.removed(target.platform, &removed);
+                self.reporter.done(
+                    pending,
+                    outcome,
+                    &files.iter().map(|file| file.0).collect::<Vec<_>>(),
+                    &product.notes,
+                );
+            }
+            Err(_)
+                if copied
+                    .as_ref()
+                    .is_some_and(|(file, digest)| Digest::of_file(file).ok() != Some(*digest)) =>
+            {
+                locked(&self.changed).push(pending);
+            }
+            Err(error) => self.fail(pending, &format!("{}: {error}", task.name())),
+        }
+    }
+
+    fn fail(&self, pending: &Pending, message: &str) {
+        self.reporter.failed(pending.target, pending.task, pending.weight(), message);
+    }
+}

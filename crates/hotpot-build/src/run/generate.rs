@@ -1,0 +1,86 @@
+//! Files that describe all of a platform's assets, and so are made after them.
+
+use super::{Reporter, Target};
+use crate::Digest;
+use crate::error::Result;
+use crate::ids::{self, Asset, Class};
+use crate::job::Notes;
+use crate::manifest::{Manifest, Platform};
+use crate::plan::Plan;
+use crate::stamp::Inspector;
+use crate::state::{Content, Made};
+
+pub const RESOURCE_HEADER: &str = "Resource.h";
+
+/// Brings the platform's generated files up to date, and removes those that it no longer has.
+pub fn generate(
+    manifest: &Manifest,
+    platform: &Platform,
+    plan: &Plan,
+    target: Target,
+    reporter: &Reporter,
+) -> Result<()> {
+    let mut generator = Generator { target, reporter, wanted: Vec::new() };
+    if !platform.ids.is_empty() {
+        let key = ids::key(assets(plan));
+        for &language in &platform.ids {
+            generator.file(ids::file_name(&platform.name, language), key, || {
+                ids::generate(assets(plan), language)
+            })?;
+        }
+    }
+    if let Some(resources) = &manifest.resources {
+        let header =
+            ids::resource_header(resources.iter().filter(|resource| resource.scope.includes(&platform.name)));
+        let key = Digest::of(header.as_deref().unwrap_or_default().as_bytes());
+        generator.file(format!("{}/{RESOURCE_HEADER}", platform.name), key, || header)?;
+    }
+    let mut unwanted =
+        target.ledger.journal.keys().filter(|id| generator.wanted.iter().all(|path| path != id));
+    unwanted.try_for_each(|id| super::remove(target, id, reporter))
+}
+
+fn assets(plan: &Plan) -> impl Iterator<Item = Asset<'_>> {
+    plan.tasks.iter().flat_map(|task| {
+        let sprites = task.parts().take_while(|_| task.class() == Class::Atlas);
+        let sprites = sprites.map(|(path, ..)| Asset { class: Class::Sprite, path, source: path });
+        sprites.chain([Asset { class: task.class(), path: &task.output, source: task.name() }])
+    })
+}
+
+struct Generator<'a> {
+    target: Target<'a>,
+    reporter: &'a Reporter<'a>,
+    wanted: Vec<String>,
+}
+
+impl Generator<'_> {
+    /// Writes `path` unless it was made from the same `key` and is intact. If `make` gives errors
+    /// in place of text, the last good file stays.
+    fn file(
+        &mut self,
+        path: String,
+        key: Digest,
+        make: impl FnOnce() -> std::result::Result<String, Vec<String>>,
+    ) -> Result<()> {
+        let Target { platform, ledger } = self.target;
+        let is_fresh = ledger.record(&path).is_some_and(|mut record| {
+            record.made.as_ref().is_some_and(|made| made.key == key.hash)
+                && ledger.verify(&mut record, &mut Inspector::new(&ledger.root)).0
+        });
+        if !is_fresh && !self.wanted.contains(&path) {
+            match make() {
+                Ok(_) if self.reporter.options.dry_run => {}
+                Ok(text) => {
+                    let made =
+                        Made { key: key.hash, version: [0; 4], settings: [0; 4], notes: Notes::default() };
+                    let content = Content::Bytes(text.as_bytes(), Digest::of(text.as_bytes()));
+                    ledger.install(&path, "", made, &[(&path, content)])?;
+                }
+                Err(errors) => errors.iter().for_each(|error| self.reporter.refuse(platform, &path, error)),
+            }
+        }
+        self.wanted.push(path);
+        Ok(())
+    }
+}

@@ -1,0 +1,287 @@
+//! A build from start to end, and what is kept for the next one.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::error::{At, Error, Result};
+use crate::event::{Event, Observer, Summary};
+use crate::layout::{Layout, Ledgers};
+use crate::manifest::{Manifest, Platform};
+use crate::plan::{self, Plan, Project, Task};
+use crate::run::{self, Reporter, Target};
+use crate::sources::{self, Listing, Source, Sources};
+use crate::state::{Journal, Lock, Output};
+use crate::{Options, clean};
+
+/// A project that can be built many times over.
+pub struct Session {
+    path: PathBuf,
+    options: Options,
+    last: Option<Build>,
+}
+
+impl Session {
+    /// A session for `path`: a manifest, a folder that holds one, or a plain folder of assets.
+    pub fn new(path: impl Into<PathBuf>, options: Options) -> Self {
+        Self { path: path.into(), options, last: None }
+    }
+
+    /// Reads the manifest, looks at every source and output, and brings the outputs up to date.
+    ///
+    /// A bad asset is not an `Err`: it is reported to `observer`, and counted in [`Summary::failed`].
+    pub fn build(&mut self, observer: Observer) -> Result<Summary> {
+        self.last = None;
+        let reporter = Reporter::new(&self.options, observer);
+        let manifest = reporter.time("read the manifest", || Manifest::open(&self.path))?;
+        let layout = Arc::new(Layout::new(&manifest, &self.options)?);
+        let platforms = manifest.select(&self.options.platforms)?;
+        if layout.has_platform_dir() && platforms.len() > 1 {
+            return Err(Error::Usage(
+                "one folder cannot hold several platforms: choose one with --platform".into(),
+            ));
+        }
+        platforms.iter().try_for_each(|platform| layout.platform_folder(&platform.name).map(drop))?;
+        let lock = self.lock(&layout, observer)?;
+        clean::retire_platforms(&manifest, &platforms, &layout, &reporter)?;
+        let mut build =
+            reporter.time("list the sources", || Build::load(manifest, layout, platforms, &self.options))?;
+        build.generation = lock.as_ref().map(|lock| lock.generation);
+        build.plan(&reporter);
+        build.run(Scope::Everything, &reporter)?;
+        self.last = Some(build);
+        Ok(reporter.summary())
+    }
+
+    /// Builds again, given that the content of `edited` is all that has changed since the last time.
+    pub(crate) fn rebuild(&mut self, edited: &[Arc<Source>], observer: Observer) -> Result<Summary> {
+        let Some(mut build) = self.last.take() else { return self.build(observer) };
+        let lock = self.lock(&build.layout, observer)?;
+        let generation = lock.as_ref().map(|lock| lock.generation);
+        if generation.is_none() || generation != build.generation.map(|last| last.wrapping_add(1)) {
+            // Another build has been at the output folder, or someone has removed it.
+            drop(lock);
+            return self.build(observer);
+        }
+        build.generation = generation;
+        edited.iter().for_each(|source| source.forget());
+        let reporter = Reporter::new(&self.options, observer);
+        if edited.iter().any(|source| source.shapes_plan()) {
+            build.plan(&reporter);
+            build.run(Scope::Sources, &reporter)?;
+        } else {
+            build.run(
+                Scope::Edited(&edited.iter().map(|source| Arc::as_ptr(source).addr()).collect()),
+                &reporter,
+            )?;
+        }
+        self.last = Some(build);
+        Ok(reporter.summary())
+    }
+
+    fn lock(&self, layout: &Layout, observer: Observer) -> Result<Option<Lock>> {
+        (!self.options.dry_run).then(|| layout.state().lock(|| observer(Event::Waiting))).transpose()
+    }
+
+    /// The project's folders, from the manifest as it is now.
+    pub fn layout(&self) -> Result<Layout> {
+        Layout::new(&Manifest::open(&self.path)?, &self.options)
+    }
+
+    /// The names of the platforms in the last build.
+    pub fn platforms(&self) -> impl Iterator<Item = &str> {
+        self.last.iter().flat_map(|build| &build.platforms).map(|built| &*built.platform.name)
+    }
+
+    /// The files in a platform's folder after the last build, last good ones included, sorted by path.
+    pub fn outputs(&self, platform: &str) -> Vec<Output<'_>> {
+        let built =
+            self.last.iter().flat_map(|build| &build.platforms).find(|built| built.platform.name == platform);
+        built.map(|built| built.ledgers.assets.outputs()).unwrap_or_default()
+    }
+
+    /// The folders and files whose change can alter the next build.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let Some(Build { layout, manifest, sources, .. }) = &self.last else { return Vec::new() };
+        let scanned = manifest.resources.is_none().then_some(&layout.source);
+        scanned
+            .into_iter()
+            .chain(&layout.manifest)
+            .chain(&sources.links)
+            .cloned()
+            .chain(sources.wanted())
+            .collect()
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn last(&self) -> Option<&Build> {
+        self.last.as_ref()
+    }
+}
+
+/// A project as one build saw it.
+pub(crate) struct Build {
+    pub manifest: Manifest,
+    pub layout: Arc<Layout>,
+    pub sources: Sources,
+    /// The folders that it writes in.
+    pub written: Vec<PathBuf>,
+    models: Journal,
+    platforms: Vec<PlatformBuild>,
+    /// The output folder's lock's count when this was built.
+    generation: Option<u64>,
+}
+
+struct PlatformBuild {
+    platform: Platform,
+    ledgers: Ledgers,
+    plan: Plan,
+    /// The names of the tasks that failed last time.
+    failures: HashSet<String>,
+}
+
+/// How much may have changed since the last run.
+#[derive(Clone, Copy)]
+enum Scope<'a> {
+    Everything,
+    /// The plan and any source, but no output.
+    Sources,
+    /// The content of the sources at these addresses.
+    Edited(&'a BTreeSet<usize>),
+}
+
+impl Build {
+    fn load(
+        manifest: Manifest,
+        layout: Arc<Layout>,
+        platforms: Vec<Platform>,
+        options: &Options,
+    ) -> Result<Self> {
+        let written = layout.written(&platforms.iter().map(|platform| &*platform.name).collect::<Vec<_>>());
+        let list = || {
+            if manifest.resources.is_some() {
+                return Ok(Listing::default());
+            }
+            let own_files = layout.manifest.iter().cloned();
+            let listing =
+                sources::list(&layout.source, &own_files.chain(written.clone()).collect::<Vec<_>>());
+            match listing.faults.iter().find(|(path, _)| path.is_empty()) {
+                Some((_, cause)) => Err(cause).at(&manifest.source),
+                None => Ok(listing),
+            }
+        };
+        let load_platform = |platform: Platform| {
+            let ledgers = layout.ledgers(&platform.name)?;
+            Ok(PlatformBuild { platform, ledgers, plan: Plan::default(), failures: HashSet::new() })
+        };
+        let load_platforms = || platforms.into_par_iter().map(load_platform).collect::<Result<_>>();
+        let state = layout.state();
+        let (listing, (platforms, journal)) =
+            rayon::join(list, || rayon::join(load_platforms, || state.journal("sources")));
+        let sources = Sources::new(layout.source.clone(), listing?, journal?, !options.dry_run);
+        Ok(Self {
+            manifest,
+            sources,
+            written,
+            models: state.journal("models")?,
+            platforms: platforms?,
+            layout,
+            generation: None,
+        })
+    }
+
+    fn plan(&mut self, reporter: &Reporter) {
+        let Self { manifest, layout, sources, models, .. } = &*self;
+        let project = Project { manifest, layout, sources, models, options: reporter.options };
+        let plans =
+            reporter.time("plan", || plan::plan(project, self.platforms.iter().map(|built| &built.platform)));
+        self.platforms.iter_mut().zip(plans).for_each(|(built, plan)| built.plan = plan);
+    }
+
+    fn run(&mut self, scope: Scope, reporter: &Reporter) -> Result<()> {
+        let outcome = self.update_assets(scope, reporter);
+        if reporter.options.dry_run {
+            return outcome.and_then(|()| self.generate(reporter));
+        }
+        // Whatever went wrong, what was written must be remembered.
+        let saved = reporter.time("save the state", || self.save());
+        outcome.and(saved)?;
+        reporter.time("generate", || self.generate(reporter))?;
+        for built in &mut self.platforms {
+            built.ledgers.generated.commit()?;
+            built.failures = reporter.failures(&built.platform.name);
+        }
+        Ok(())
+    }
+
+    fn update_assets(&self, scope: Scope, reporter: &Reporter) -> Result<()> {
+        let (mut pending, mut superseded) = (Vec::new(), Vec::new());
+        for built in &self.platforms {
+            let (plan, target) =
+                (&built.plan, Target { platform: &built.platform.name, ledger: &built.ledgers.assets });
+            plan.warnings.iter().for_each(|warning| reporter.warn(warning));
+            plan.refusals
+                .iter()
+                .for_each(|refusal| reporter.refuse(target.platform, &refusal.name, &refusal.message));
+            let (outdated, recorded) = reporter.time("check", || match scope {
+                Scope::Edited(edited) => {
+                    let is_edited = |task: &Task| {
+                        task.parts().any(|(_, source, _)| edited.contains(&Arc::as_ptr(source).addr()))
+                    };
+                    let has_failed =
+                        |task: &Task| !built.failures.is_empty() && built.failures.contains(task.name());
+                    let tasks: Vec<_> =
+                        plan.tasks.par_iter().filter(|task| is_edited(task) || has_failed(task)).collect();
+                    let others = plan.tasks.len() - tasks.len();
+                    reporter.count(|summary| summary.fresh += others);
+                    let (outdated, recorded) =
+                        run::check(tasks.into_par_iter(), target, &self.sources, true, reporter)?;
+                    Ok((outdated, recorded + others))
+                }
+                _ => run::check(
+                    plan.tasks.par_iter(),
+                    target,
+                    &self.sources,
+                    matches!(scope, Scope::Everything),
+                    reporter,
+                ),
+            })?;
+            if recorded < target.ledger.journal.len() {
+                superseded.push((target, run::remove_stale(target, plan, &outdated, reporter)?));
+            }
+            pending.extend(outdated);
+            if !reporter.options.dry_run {
+                std::fs::create_dir_all(&target.ledger.root).at(&target.ledger.root)?;
+            }
+        }
+        reporter.time("cook", || run::execute(&pending, &self.sources, reporter));
+        for (target, ids) in superseded {
+            let failures = reporter.failures(target.platform);
+            let is_replaced = |id: &&String| {
+                target.ledger.record(id).is_none_or(|record| !failures.contains(record.source))
+            };
+            ids.iter().filter(is_replaced).try_for_each(|id| run::remove(target, id, reporter))?;
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.platforms.iter_mut().try_for_each(|built| built.ledgers.assets.commit())?;
+        self.sources.forget_absent_in(&self.models)?;
+        self.models.commit()?;
+        self.sources.commit()
+    }
+
+    /// The last stage, when every platform's assets are in place and recorded.
+    fn generate(&self, reporter: &Reporter) -> Result<()> {
+        self.platforms.iter().try_for_each(|PlatformBuild { platform, ledgers, plan, .. }| {
+            let target = Target { platform: &platform.name, ledger: &ledgers.generated };
+            run::generate::generate(&self.manifest, platform, plan, target, reporter)
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! The source files of a project, and their digests.
+
+mod scan;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+pub use scan::{Listing, holds_outputs, is_litter, list};
+
+use crate::error::Result;
+use crate::stamp::{Inspector, Stamp};
+use crate::state::Journal;
+use crate::{Digest, locked, paths};
+
+/// One file, hashed at most once and only when something needs it.
+pub struct Source {
+    /// Relative to the source folder. It starts with `..` for a file that was named from outside.
+    pub path: Box<str>,
+    digest: Mutex<Option<std::result::Result<Digest, Box<str>>>>,
+    /// Whether its content differs from what the last build saw.
+    changed: AtomicBool,
+    /// Whether the plan depends on its content, as it does on a model's.
+    shapes_plan: AtomicBool,
+}
+
+impl Source {
+    fn new(path: Box<str>) -> Arc<Self> {
+        Arc::new(Self { path, digest: Mutex::default(), changed: false.into(), shapes_plan: false.into() })
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.changed.load(Ordering::Relaxed)
+    }
+
+    pub fn shapes_plan(&self) -> bool {
+        self.shapes_plan.load(Ordering::Relaxed)
+    }
+
+    pub fn mark_as_shaping_plan(&self) {
+        self.shapes_plan.store(true, Ordering::Relaxed);
+    }
+
+    /// Has the file looked at again when it is next needed.
+    pub fn forget(&self) {
+        *locked(&self.digest) = None;
+    }
+}
+
+/// What the journal holds for a source. There is no stamp while a write could still go unnoticed.
+type Remembered = (Option<Stamp>, Digest);
+
+pub struct Sources {
+    /// The real path of the source folder.
+    pub root: PathBuf,
+    /// What the scan found, sorted by path.
+    pub listed: Vec<Arc<Source>>,
+    /// Where the symlinks among them lead.
+    pub links: Vec<PathBuf>,
+    /// What the scan could not read, each with the cause.
+    pub faults: Vec<(String, String)>,
+    /// Files that the scan does not cover, which a manifest or a model has named.
+    named: Mutex<BTreeMap<String, Arc<Source>>>,
+    missing: Mutex<BTreeSet<String>>,
+    /// The sorted names in each folder that has been searched for those.
+    searched: Mutex<HashMap<String, Arc<[String]>>>,
+    journal: Journal,
+    remembers: bool,
+}
+
+impl Sources {
+    /// New digests go in `journal` if it `remembers`.
+    pub fn new(root: PathBuf, listing: Listing, journal: Journal, remembers: bool) -> Self {
+        let listed = listing.files.into_par_iter().with_min_len(1024).map(Source::new).collect();
+        let Listing { links, faults, .. } = listing;
+        Self {
+            root,
+            listed,
+            links,
+            faults,
+            named: Mutex::default(),
+            missing: Mutex::default(),
+            searched: Mutex::default(),
+            journal,
+            remembers,
+        }
+    }
+
+    pub fn inspector(&self) -> Inspector<'_> {
+        Inspector::new(&self.root)
+    }
+
+    pub fn file(&self, source: &Source) -> PathBuf {
+        self.root.join(&*source.path)
+    }
+
+    /// The scanned file with exactly this path.
+    pub fn get(&self, path: &str) -> Option<&Arc<Source>> {
+        self.listed.binary_search_by(|source| (*source.path).cmp(path)).ok().map(|index| &self.listed[index])
+    }
+
+    /// Whether the scan found anything under `folder`.
+    pub fn has_folder(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let first = self.listed.partition_point(|source| *source.path < *prefix);
+        self.listed.get(first).is_some_and(|source| source.path.starts_with(&prefix))
+    }
+
+    /// The file at a resolved path, or else one that differs only by case, on every system alike.
+    pub fn find(&self, path: &str) -> Option<Arc<Source>> {
+        if let Some(source) = self.get(path) {
+            return Some(source.clone());
+        }
+        let mut found = String::new();
+        for part in path.split('/') {
+            let names = (part != "..").then(|| self.names_in(&found));
+            let name = match &names {
+                Some(names) if names.binary_search_by(|name| name.as_str().cmp(part)).is_err() => {
+                    let folded = paths::fold(part);
+                    let Some(name) = names.iter().find(|name| paths::fold(name) == folded) else {
+                        locked(&self.missing).insert(path.into());
+                        return None;
+                    };
+                    name
+                }
+                _ => part,
+            };
+            found = paths::join(&found, name);
+        }
+        let name = |path: String| {
+            locked(&self.named).entry(path).or_insert_with_key(|path| Source::new(path[..].into())).clone()
+        };
+        self.get(&found).cloned().or_else(|| Some(name(found)))
+    }
+
+    fn names_in(&self, folder: &str) -> Arc<[String]> {
+        let list = || {
+            let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+            let mut names: Vec<_> =
+                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            names.sort_unstable();
+            names.into()
+        };
+        locked(&self.searched).entry(folder.into()).or_insert_with(list).clone()
+    }
+
+    /// What [`find`](Self::find) has looked for beyond the scan, whether it was there or not.
+    pub fn wanted(&self) -> Vec<PathBuf> {
+        let (named, missing) = (locked(&self.named), locked(&self.missing));
+        named.keys().chain(&*missing).map(|path| self.root.join(path)).collect()
+    }
+
+    /// The digest of a source, or why it cannot be read.
+    pub fn digest(
+        &self,
+        source: &Source,
+        inspector: &mut Inspector,
+    ) -> std::result::Result<Digest, Box<str>> {
+        let look = || self.look_at(source, inspector).map_err(|error| format!("cannot read: {error}").into());
+        locked(&source.digest).get_or_insert_with(look).clone()
+    }
+
+    fn look_at(&self, source: &Source, inspector: &mut Inspector) -> io::Result<Digest> {
+        let remembered: Option<Remembered> = self.journal.get(&source.path);
+        let status = inspector.status(&source.path)?;
+        if let Some((stamp, digest)) = remembered
+            && stamp == Some(status.stamp)
+        {
+            return Ok(digest);
+        }
+        // Judged before reading: if it is settled now, a write that the read misses changes the stamp.
+        let stamp = status.is_settled_at(SystemTime::now()).then_some(status.stamp);
+        let digest = Digest::of_file(&self.file(source))?;
+        source.changed.store(remembered.is_none_or(|(_, earlier)| earlier != digest), Ordering::Relaxed);
+        if self.remembers {
+            self.journal.put(&source.path, &(stamp, digest)).map_err(io::Error::other)?;
+        }
+        Ok(digest)
+    }
+
+    /// The scanned or named file with exactly this path.
+    pub fn known(&self, path: &str) -> Option<Arc<Source>> {
+        self.get(path).cloned().or_else(|| locked(&self.named).get(path).cloned())
+    }
+
+    /// Removes the files that are gone from a journal keyed by path, once there are enough to matter.
+    pub fn forget_absent_in(&self, journal: &Journal) -> Result<()> {
+        let present = self.listed.len() + locked(&self.named).len();
+        if journal.len() <= present + present / 8 {
+            return Ok(());
+        }
+        journal.keys().filter(|path| self.known(path).is_none()).try_for_each(|path| journal.remove(path))
+    }
+
+    /// Saves the new digests.
+    pub fn commit(&mut self) -> Result<()> {
+        self.forget_absent_in(&self.journal)?;
+        self.journal.commit()
+    }
+
+    /// `file` as a path of this build, if it is under the source folder.
+    pub fn path_of(&self, file: &Path) -> Option<String> {
+        let parts = file.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
+        Some(parts.collect::<Vec<_>>().join("/"))
+    }
+}

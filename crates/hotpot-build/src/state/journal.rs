@@ -1,0 +1,252 @@
+//! A map from text to small values, kept in an append-only file.
+//!
+//! Loading is one read and one pass, a change costs its own size, and a build that is killed loses
+//! only what it had not flushed. The file is a header and then frames, each a length, a checksum and
+//! some entries. A later entry replaces an earlier one, and an empty value removes it.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{At, Result};
+use crate::locked;
+
+/// Changes whenever the layout of the file or of any value in it does.
+const HEADER: &[u8] = b"hotpot state 1\n";
+const FRAME_HEADER: usize = 16;
+/// Entries are flushed once this many bytes wait, which bounds the work that a killed build loses.
+const FRAME_SIZE: usize = 64 << 10;
+
+pub struct Journal {
+    path: PathBuf,
+    /// The sound part of the file as of the last commit.
+    bytes: Vec<u8>,
+    /// Where in `bytes` each live entry starts.
+    index: HashTable<usize>,
+    /// How many entries in `bytes` have been replaced or removed.
+    dead: usize,
+    pending: Mutex<Pending>,
+}
+
+#[derive(Default)]
+struct Pending {
+    file: Option<File>,
+    /// What has been written since the last commit.
+    written: Vec<u8>,
+    entries: Vec<u8>,
+}
+
+impl Journal {
+    /// Loads the journal at `path`. A missing file is empty, and a damaged one ends at the damage.
+    pub fn load(path: PathBuf) -> Result<Self> {
+        let bytes = match std::fs::read(&path) {
+            Ok(bytes) if bytes.starts_with(HEADER) => bytes,
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
+            _ => Vec::new(),
+        };
+        let index = HashTable::with_capacity(bytes.len() / 160);
+        let mut journal = Self { path, bytes, index, dead: 0, pending: Mutex::default() };
+        journal.index_from(0);
+        Ok(journal)
+    }
+
+    fn index_from(&mut self, start: usize) {
+        let Self { bytes, index, dead, .. } = self;
+        let mut position = start.max(HEADER.len());
+        while let Some(mut entries) = bytes.get(position..).and_then(sound_frame) {
+            position += FRAME_HEADER + entries.len();
+            while let Ok(((key, value), rest)) = postcard::take_from_bytes::<(&[u8], &[u8])>(entries) {
+                let start = position - entries.len();
+                entries = rest;
+                let key_at = |&start: &usize| entry_at(bytes, start).0;
+                match index.entry(xxh3_64(key), |at| key_at(at) == key, |at| xxh3_64(key_at(at))) {
+                    Entry::Occupied(old) if value.is_empty() => {
+                        old.remove();
+                        *dead += 2;
+                    }
+                    Entry::Occupied(mut old) => {
+                        *old.get_mut() = start;
+                        *dead += 1;
+                    }
+                    Entry::Vacant(_) if value.is_empty() => *dead += 1,
+                    Entry::Vacant(place) => drop(place.insert(start)),
+                }
+            }
+        }
+        bytes.truncate(position);
+    }
+
+    /// The value of `key` as of the last commit.
+    pub fn get<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Option<T> {
+        let key = key.as_bytes();
+        let &start = self.index.find(xxh3_64(key), |&start| entry_at(&self.bytes, start).0 == key)?;
+        postcard::from_bytes(entry_at(&self.bytes, start).1).ok()
+    }
+
+    pub fn len(&self) -> usize {
+        self.index.len()
+    }
+
+    /// Every key, in no order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.index.iter().filter_map(|&start| str::from_utf8(entry_at(&self.bytes, start).0).ok())
+    }
+
+    /// Sets the value of `key`, from the next commit on.
+    pub fn put(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.append(key, &postcard::to_stdvec(value).at(&self.path)?)
+    }
+
+    /// Removes `key`, from the next commit on.
+    pub fn remove(&self, key: &str) -> Result<()> {
+        self.append(key, &[])
+    }
+
+    fn append(&self, key: &str, value: &[u8]) -> Result<()> {
+        let mut pending = locked(&self.pending);
+        postcard::to_io(&(key.as_bytes(), value), &mut pending.entries).at(&self.path)?;
+        if pending.entries.len() >= FRAME_SIZE { self.write(&mut pending).at(&self.path) } else { Ok(()) }
+    }
+
+    /// Makes the changes so far survive this process.
+    pub fn flush(&self) -> Result<()> {
+        self.write(&mut locked(&self.pending)).at(&self.path)
+    }
+
+    fn write(&self, pending: &mut Pending) -> io::Result<()> {
+        let Pending { file, written, entries } = pending;
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let end = (self.bytes.len() + written.len()) as u64;
+        // A failed write drops the file, so that the next one cuts off whatever part of it landed.
+        let mut open = match file.take() {
+            Some(open) => open,
+            None => {
+                let mut open = File::options().write(true).create(true).truncate(false).open(&self.path)?;
+                open.set_len(end)?;
+                open.seek(SeekFrom::Start(end))?;
+                open
+            }
+        };
+        let mut frame = if end == 0 { HEADER.to_vec() } else { Vec::new() };
+        push_frame(&mut frame, entries);
+        open.write_all(&frame)?;
+        written.extend(frame);
+        entries.clear();
+        *file = Some(open);
+        Ok(())
+    }
+
+    /// Flushes the changes and makes them visible to [`get`](Self::get).
+    pub fn commit(&mut self) -> Result<()> {
+        self.flush()?;
+        let written = std::mem::take(&mut *locked(&self.pending)).written;
+        if written.is_empty() {
+            return Ok(());
+        }
+        let start = self.bytes.len();
+        self.bytes.reserve_exact(written.len());
+        self.bytes.extend(written);
+        self.index_from(start);
+        if self.dead > self.len() / 4 + 100 {
+            self.compact().at(&self.path)?;
+        }
+        Ok(())
+    }
+
+    /// Rewrites the file with the live entries alone, sorted, which is the order that builds ask in.
+    fn compact(&mut self) -> io::Result<()> {
+        let mut live: Vec<_> = self.index.drain().map(|start| entry_at(&self.bytes, start)).collect();
+        live.sort_unstable();
+        let mut bytes = HEADER.to_vec();
+        for some in live.chunks(1024) {
+            let mut entries = Vec::new();
+            for entry in some {
+                postcard::to_io(entry, &mut entries).map_err(io::Error::other)?;
+            }
+            push_frame(&mut bytes, &entries);
+        }
+        (self.bytes, self.dead) = (bytes, 0);
+        self.index_from(0);
+        let fresh = self.path.with_added_extension("new");
+        std::fs::write(&fresh, &self.bytes)?;
+        std::fs::rename(fresh, &self.path)
+    }
+
+    /// Deletes the file.
+    pub fn delete(self) -> Result<()> {
+        let path = self.path.clone();
+        drop(self);
+        crate::state::remove_if_present(&path).map(drop).at(&path)
+    }
+}
+
+fn entry_at(bytes: &[u8], start: usize) -> (&[u8], &[u8]) {
+    postcard::from_bytes(&bytes[start..]).unwrap_or_default()
+}
+
+fn push_frame(bytes: &mut Vec<u8>, entries: &[u8]) {
+    bytes.extend((entries.len() as u64).to_le_bytes());
+    bytes.extend(xxh3_64(entries).to_le_bytes());
+    bytes.extend(entries);
+}
+
+/// The entries of the frame that `bytes` start with, if it is whole and undamaged.
+fn sound_frame(bytes: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (checksum, rest) = rest.split_first_chunk()?;
+    let entries = rest.get(..usize::try_from(u64::from_le_bytes(*length)).ok()?)?;
+    (xxh3_64(entries) == u64::from_le_bytes(*checksum)).then_some(entries)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_cut_anywhere_keeps_its_whole_frames_and_takes_more() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let mut journal = Journal::load(path.clone()).unwrap();
+        let mut ends = Vec::new();
+        for value in 1..=3u32 {
+            journal.put("key", &value).unwrap();
+            journal.commit().unwrap();
+            ends.push(journal.bytes.len());
+        }
+        let whole = std::fs::read(&path).unwrap();
+        for cut in 0..=whole.len() {
+            std::fs::write(&path, &whole[..cut]).unwrap();
+            let mut journal = Journal::load(path.clone()).unwrap();
+            journal.put("other", &9u32).unwrap();
+            journal.commit().unwrap();
+            let journal = Journal::load(path.clone()).unwrap();
+            let survivors = ends.iter().filter(|&&end| end <= cut).count() as u32;
+            assert_eq!(journal.get("key").unwrap_or(0u32), survivors);
+            assert_eq!(journal.get("other"), Some(9u32));
+        }
+    }
+
+    #[test]
+    fn replaced_entries_do_not_pile_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let mut journal = Journal::load(path.clone()).unwrap();
+        journal.put("gone", &1u32).unwrap();
+        journal.remove("gone").unwrap();
+        for value in 0..1000u32 {
+            journal.put("key", &value).unwrap();
+            journal.commit().unwrap();
+        }
+        assert!(std::fs::metadata(&path).unwrap().len() < 4000);
+        let journal = Journal::load(path).unwrap();
+        assert_eq!((journal.keys().collect(), journal.get("key")), (vec!["key"], Some(999u32)));
+    }
+}

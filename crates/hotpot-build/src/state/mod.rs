@@ -1,0 +1,111 @@
+//! What a build remembers, in a hidden folder of the output folder.
+
+mod journal;
+mod ledger;
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+pub use journal::Journal;
+pub use ledger::{Content, Ledger, Made, Output, OwnedFile, Record};
+
+use crate::error::{At, Result};
+
+/// The name of the state folder. A folder that holds one is an output folder, and never a source.
+pub const FOLDER: &str = ".hotpot";
+
+/// The files of the state folder.
+pub struct State {
+    folder: PathBuf,
+}
+
+/// The right to change an output folder, until dropped or until the process ends.
+pub struct Lock {
+    file: File,
+    /// How many times the lock has been taken, by which a session sees that another has been at work.
+    pub generation: u64,
+}
+
+/// In place of the count, tells those who wait for a lock that its file has been deleted.
+const DELETED: u64 = u64::MAX;
+
+impl Lock {
+    fn write(&self, count: u64) -> io::Result<()> {
+        (&self.file).rewind()?;
+        (&self.file).write_all(&count.to_le_bytes())
+    }
+}
+
+impl State {
+    pub fn of(out: &Path) -> Self {
+        Self { folder: out.join(FOLDER) }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    /// Takes the lock, calling `waiting` first if another build has it.
+    pub fn lock(&self, waiting: impl Fn()) -> Result<Lock> {
+        self.take_lock(waiting)
+            .map_err(|error| format!("cannot use this output folder: {error}"))
+            .at(&self.folder)
+    }
+
+    fn take_lock(&self, waiting: impl Fn()) -> io::Result<Lock> {
+        loop {
+            std::fs::create_dir_all(&self.folder)?;
+            let mut file = File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(self.folder.join("lock"))?;
+            match file.try_lock() {
+                Ok(()) => {}
+                Err(TryLockError::WouldBlock) => {
+                    waiting();
+                    file.lock()?;
+                }
+                Err(TryLockError::Error(error)) => return Err(error),
+            }
+            let mut count = [0; 8];
+            let generation = match file.read_exact(&mut count).map(|()| u64::from_le_bytes(count)) {
+                Ok(DELETED) => continue,
+                Ok(last) => last + 1,
+                // Starting from the time keeps a new folder's count apart from an old one's.
+                Err(_) => std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64,
+            };
+            let lock = Lock { file, generation };
+            return lock.write(generation).map(|()| lock);
+        }
+    }
+
+    /// Deletes the state, and the output folder if that is all it holds, unless it still owns files.
+    pub fn delete_if_unused(&self, lock: Lock) -> io::Result<()> {
+        // The journals of files are those with an extension.
+        let owns_files =
+            |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|extension| extension != "new");
+        if !self.folder.read_dir()?.flatten().any(owns_files) {
+            std::fs::remove_dir_all(&self.folder)?;
+            lock.write(DELETED)?;
+            let _ = self.folder.parent().map(std::fs::remove_dir);
+        }
+        Ok(())
+    }
+
+    pub fn journal(&self, name: &str) -> Result<Journal> {
+        Journal::load(self.folder.join(name))
+    }
+}
+
+/// Removes a file, and says whether it was there.
+pub fn remove_if_present(path: &Path) -> io::Result<bool> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match std::fs::remove_file(path) {
+        Ok(()) => Ok(true),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) || path.is_dir() => Ok(false),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,245 @@
+//! Building whenever a source changes.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::error::{Error, Result};
+use crate::event::{Observer, Summary};
+use crate::manifest::{TOML_NAME, XML_NAME};
+use crate::paths;
+use crate::session::{Build, Session};
+use crate::sources::{Source, holds_outputs, is_litter};
+
+/// The silence that ends a save. Only Linux says when a writer closes a file.
+const QUIET: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 4 } else { 30 });
+/// The same while a changed file is still open for writing.
+const QUIET_WHILE_OPEN: Duration = Duration::from_millis(1500);
+/// The longest that a stream of changes puts off a build.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+impl Session {
+    /// Builds, and builds again after every change, until `built` breaks.
+    ///
+    /// `built` gets the outcome of each build and how long it took. A mistake in the manifest is such
+    /// an outcome, and watching goes on, unless it is there from the start.
+    pub fn watch(
+        &mut self,
+        observer: Observer,
+        mut built: impl FnMut(Result<Summary>, Duration) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut watch = Watch::new()?;
+        let layout = self.layout()?;
+        watch.cover(self.path(), &layout.source, layout.manifest.as_deref(), None)?;
+        let mut changes = Changes { everything: true, ..Changes::default() };
+        for round in 0.. {
+            let started = Instant::now();
+            let outcome = if changes.everything {
+                self.build(observer)
+            } else {
+                self.rebuild(&changes.edited, observer)
+            };
+            if let (0, Err(error @ Error::Usage(_))) = (round, &outcome) {
+                return Err(error.clone());
+            }
+            let elapsed = started.elapsed();
+            let layout = self.last().map_or(&layout, |build| &build.layout);
+            let grew = watch.cover(self.path(), &layout.source, layout.manifest.as_deref(), self.last())?;
+            if built(outcome, elapsed).is_break() {
+                break;
+            }
+            // What has only now come under watch may have changed since it was read.
+            changes = if grew {
+                Changes { everything: true, ..Changes::default() }
+            } else {
+                watch.wait(self.last())?
+            };
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Changes {
+    /// Whether files have come or gone, or anything else has happened that needs a fresh look.
+    everything: bool,
+    edited: Vec<Arc<Source>>,
+}
+
+struct Watch {
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<notify::Event>>,
+    watched: HashMap<PathBuf, RecursiveMode>,
+    source: PathBuf,
+    /// The manifest, or where one would be.
+    manifests: Vec<PathBuf>,
+    /// The folders that builds write in.
+    written: Vec<PathBuf>,
+    /// Files beyond the scan that the build has looked for.
+    wanted: Vec<PathBuf>,
+    /// Where the sources' symlinks lead.
+    links: Vec<PathBuf>,
+}
+
+fn cannot_watch(error: impl std::fmt::Display) -> Error {
+    Error::Project(format!("cannot watch for changes: {error}"))
+}
+
+impl Watch {
+    fn new() -> Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_follow_symlinks(false).with_event_kinds(kinds);
+        let watcher = RecommendedWatcher::new(sender, config).map_err(cannot_watch)?;
+        let (source, manifests, written, wanted, links) = Default::default();
+        Ok(Self { watcher, events, watched: HashMap::new(), source, manifests, written, wanted, links })
+    }
+
+    /// Watches all that `build` has read, and says whether any of it is new.
+    fn cover(
+        &mut self,
+        path: &Path,
+        source: &Path,
+        manifest: Option<&Path>,
+        build: Option<&Build>,
+    ) -> Result<bool> {
+        self.source = source.into();
+        let real = |path: PathBuf| paths::real(&path).ok();
+        let possible = [TOML_NAME, XML_NAME]
+            .into_iter()
+            .filter(|_| path.is_dir())
+            .filter_map(|name| real(path.join(name)));
+        self.manifests = possible.chain(manifest.map(PathBuf::from)).collect();
+        if let Some(build) = build {
+            self.written.clone_from(&build.written);
+            self.wanted = build.sources.wanted().into_iter().filter_map(real).collect();
+            self.links.clone_from(&build.sources.links);
+        }
+        let links = self.links.iter();
+        let mut needed = vec![(source, RecursiveMode::Recursive)];
+        needed.extend(
+            links.clone().filter(|link| link.is_dir()).map(|link| (&**link, RecursiveMode::Recursive)),
+        );
+        // A file is watched through its folder, since saving often replaces it. So is the source folder.
+        for file in self.manifests.iter().chain(&self.wanted).chain(links).chain([&self.source]) {
+            needed.extend(
+                file.ancestors()
+                    .skip(1)
+                    .find(|folder| folder.is_dir())
+                    .map(|folder| (folder, RecursiveMode::NonRecursive)),
+            );
+        }
+        let mut grew = false;
+        for (folder, mode) in needed {
+            let is_covered = self.watched.get(folder) == Some(&mode)
+                || folder.ancestors().any(|above| self.watched.get(above) == Some(&RecursiveMode::Recursive));
+            if !is_covered && folder.is_dir() {
+                match self.watcher.watch(folder, mode) {
+                    Ok(()) => grew |= build.is_some(),
+                    Err(_) if mode == RecursiveMode::NonRecursive && Some(folder) == source.parent() => {}
+                    Err(error) => return Err(cannot_watch(error)),
+                }
+                self.watched.insert(folder.into(), mode);
+            }
+        }
+        Ok(grew)
+    }
+
+    /// Waits for a change that matters, and for the save that it is part of to end.
+    fn wait(&mut self, build: Option<&Build>) -> Result<Changes> {
+        loop {
+            let mut next = Some(self.events.recv().map_err(cannot_watch)?);
+            let deadline = Instant::now() + PATIENCE;
+            let (mut changes, mut touched, mut open) = (Changes::default(), HashSet::new(), HashSet::new());
+            let mut last_heard = Instant::now();
+            while let Some(event) = next {
+                match event {
+                    Ok(event) if !event.need_rescan() => {
+                        for path in event.paths {
+                            if !self.is_relevant(&path, event.kind) {
+                                continue;
+                            }
+                            match event.kind {
+                                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                                    _ = open.insert(path.clone())
+                                }
+                                EventKind::Access(AccessKind::Close(AccessMode::Write))
+                                | EventKind::Remove(_) => _ = open.remove(&path),
+                                _ => {}
+                            }
+                            last_heard = Instant::now();
+                            touched.insert(path);
+                        }
+                    }
+                    // Events were lost.
+                    _ => changes.everything = true,
+                }
+                let until = deadline.min(last_heard + if open.is_empty() { QUIET } else { QUIET_WHILE_OPEN });
+                next = until
+                    .checked_duration_since(Instant::now())
+                    .and_then(|left| self.events.recv_timeout(left).ok());
+            }
+            for path in touched {
+                if self.watched.remove(&path).is_some() {
+                    // The folder was replaced, and its watch went with the old one.
+                    let _ = self.watcher.unwatch(&path);
+                    changes.everything = true;
+                }
+                self.classify(&path, build, &mut changes);
+            }
+            if changes.everything || !changes.edited.is_empty() {
+                return Ok(changes);
+            }
+        }
+    }
+
+    /// Whether an event could matter at all, so that the rest do not put off a build.
+    fn is_relevant(&self, path: &Path, kind: EventKind) -> bool {
+        let is_about_contents = matches!(kind, EventKind::Modify(modify) if !matches!(modify, ModifyKind::Name(_)))
+            && path.is_dir();
+        let in_tree = self
+            .watched
+            .iter()
+            .filter(|(_, mode)| **mode == RecursiveMode::Recursive)
+            .filter_map(|(root, _)| Some((root, path.strip_prefix(root).ok()?)));
+        let is_scanned = |(root, inner): (&PathBuf, &Path)| {
+            !inner.iter().any(|name| is_litter(&name.to_string_lossy()))
+                && !path.ancestors().take_while(|above| above != root).any(holds_outputs)
+        };
+        let is_named = || {
+            self.manifests.iter().chain(&self.wanted).chain([&self.source]).any(|file| file.starts_with(path))
+        };
+        let is_beside_link = || self.links.iter().any(|link| link == path);
+        !is_about_contents
+            && !self.written.iter().any(|folder| path.starts_with(folder))
+            && (in_tree.into_iter().any(is_scanned) || is_named() || is_beside_link())
+    }
+
+    fn classify(&self, file: &Path, build: Option<&Build>, changes: &mut Changes) {
+        let Some(Build { sources, manifest, .. }) = build else { return changes.everything = true };
+        let path = sources.path_of(file).unwrap_or_default();
+        let is_linked = self.links.iter().any(|link| file.starts_with(link));
+        match sources.known(&path) {
+            Some(source)
+                if !is_linked && file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) =>
+            {
+                changes.edited.push(source)
+            }
+            Some(_) => changes.everything = true,
+            None => {
+                let is_named = self.manifests.iter().chain(&self.wanted).any(|named| named.starts_with(file));
+                let was_there =
+                    sources.has_folder(&path) || sources.faults.iter().any(|fault| fault.0 == path);
+                // A file that has come and gone already was an editor's temporary one.
+                let has_come = manifest.resources.is_none() && file.symlink_metadata().is_ok();
+                changes.everything |= is_linked || is_named || was_there || has_come;
+            }
+        }
+    }
+}

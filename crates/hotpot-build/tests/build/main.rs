@@ -1,0 +1,13 @@
+//! Builds of small projects in temporary folders, through the library.
+
+mod atlases;
+mod cache;
+mod equals_clean;
+mod ids;
+mod incremental;
+mod manifest;
+mod models;
+mod project;
+mod resources_xml;
+mod safety;
+mod watch;

@@ -1,0 +1,83 @@
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use hotpot_build::{Event, Session};
+
+use crate::project::{Project, digests, png};
+
+/// Runs `saves` while the project is watched. Its argument waits until the outputs are right.
+fn watching(project: &Project, saves: impl FnOnce(&dyn Fn())) {
+    let (sender, builds) = mpsc::channel();
+    let mut session = Session::new(project.path(""), project.options());
+    // A thread that is never joined, since a failed test would leave it waiting for a change.
+    std::thread::spawn(move || {
+        let observer =
+            |event: Event| assert!(!matches!(event, Event::Job(report) if report.source.contains("tmp")));
+        session.watch(&observer, |_, _| sender.send(()).map_or(ControlFlow::Break(()), ControlFlow::Continue))
+    });
+    let settle = || {
+        let clean = project.clean_build();
+        while digests(&project.path("cooked")) != clean {
+            builds.recv_timeout(Duration::from_secs(30)).expect("a build that gives the right outputs");
+        }
+    };
+    settle();
+    saves(&settle);
+}
+
+#[test]
+fn every_way_of_saving_is_seen_twice_over() {
+    let project = Project::new();
+    project.write("d/a.png", png(0));
+    let pause = || std::thread::sleep(Duration::from_millis(60));
+    watching(&project, |settle| {
+        for round in [0, 10] {
+            project.write("d/a.png.tmp", png(round + 1));
+            pause();
+            project.rename("d/a.png.tmp", "d/a.png");
+            settle();
+
+            project.remove("d/a.png");
+            settle();
+            project.write("d/a.png", png(round + 2));
+            settle();
+
+            let mut file = std::fs::File::create(project.path("d/a.png")).unwrap();
+            for piece in png(round + 3).chunks(100) {
+                pause();
+                file.write_all(piece).unwrap();
+            }
+            drop(file);
+            settle();
+
+            project.rename("d/a.png", "d/a.png~").write("d/a.png", png(round + 4));
+            settle();
+        }
+    });
+}
+
+#[test]
+fn folders_manifests_and_what_models_name_are_followed() {
+    let project = Project::new();
+    project.manifest("allow = '../common'").write("../common/wood.png", png(1)).write("a.png", png(2));
+    project.write("m.obj", format!("mtllib m.mtl\n{}", crate::models::TRIANGLE)).write("m.mtl", "newmtl m");
+    watching(&project, |settle| {
+        project.write("new/deep/b.png", png(3));
+        settle();
+        project.rename("new", "moved").write("moved/deep/b.png", png(4));
+        settle();
+        project.write("m.mtl", "newmtl m\nmap_Kd ../common/wood.png");
+        settle();
+        project.write("../common/wood.png", png(5));
+        settle();
+        project.manifest("not toml");
+        std::thread::sleep(Duration::from_millis(60));
+        project.manifest("allow = '../common'\n[platform.gles1]");
+        settle();
+        project.write("a.png", png(6)).build_for("gles1");
+        project.write("a.png", png(7));
+        settle();
+    });
+}

@@ -1,0 +1,139 @@
+//! A build's events as a progress bar, lines of text and JSON.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use hotpot_build::{Event, Options, Outcome, Report, Summary};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde_json::json;
+
+use crate::console::{Console, bytes};
+
+pub struct Printer<'a> {
+    console: &'a Console,
+    dry_run: bool,
+    explain: bool,
+    /// Whether each job gets a line. After the first build, watching gives one.
+    lists_jobs: std::sync::atomic::AtomicBool,
+    watch: bool,
+    bar: ProgressBar,
+    jobs_left: AtomicUsize,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(console: &'a Console, options: &Options, watch: bool) -> Self {
+        let Options { dry_run, explain, .. } = *options;
+        let lists_jobs = (dry_run || explain).into();
+        Self { console, dry_run, explain, lists_jobs, watch, bar: ProgressBar::hidden(), jobs_left: 0.into() }
+    }
+
+    pub fn show(&self, event: Event) {
+        let console = self.console;
+        match event {
+            Event::Waiting => console.status("Waiting for another build of this output folder"),
+            Event::Started { jobs, weight }
+                if jobs > 0 && !console.quiet && !console.is_json() && !self.dry_run =>
+            {
+                self.start_bar(jobs, weight)
+            }
+            Event::Started { .. } => {}
+            Event::Job(report) => self.job(report),
+            Event::Removed { platform, path } => {
+                console.event(json!({"event": "removed", "platform": platform, "output": path}));
+                if self.lists_jobs.load(Ordering::Relaxed) {
+                    self.say(format!(
+                        "{} {path} ({platform})",
+                        if self.dry_run { "Would remove" } else { "Removed" }
+                    ));
+                }
+            }
+            Event::Warning(message) => self.bar.suspend(|| console.warning(message)),
+            Event::Error(message) => self.bar.suspend(|| console.error(message)),
+            Event::Timing(stage, elapsed) => self.bar.suspend(|| console.timing(stage, elapsed)),
+        }
+    }
+
+    fn start_bar(&self, jobs: usize, weight: u64) {
+        // Nothing is drawn unless standard error is a terminal.
+        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        if !self.bar.is_hidden() {
+            let style = ProgressStyle::with_template("{bar:24} {percent:>3}%, about {eta} to go: {wide_msg}");
+            self.bar.set_style(style.expect("the template is fixed"));
+            self.jobs_left.store(jobs, Ordering::Relaxed);
+            self.bar.set_length(weight);
+            self.bar.reset();
+            self.bar.set_message(format!("{jobs} jobs"));
+            self.bar.enable_steady_tick(Duration::from_millis(250));
+        }
+    }
+
+    fn say(&self, text: String) {
+        self.bar.suspend(|| self.console.status(text));
+    }
+
+    fn job(&self, report: &Report) {
+        let Report { platform, source, outputs, reason, settings, notes, .. } = report;
+        if report.weight > 0 && !self.bar.is_hidden() {
+            self.bar.set_message(format!("{} jobs", self.jobs_left.fetch_sub(1, Ordering::Relaxed) - 1));
+            self.bar.inc(report.weight);
+        }
+        let (name, done, planned) = match report.outcome {
+            Outcome::Cooked => ("cooked", "Cooked", "Would cook"),
+            Outcome::Cached => ("cached", "Restored", "Would restore"),
+            Outcome::Fresh => ("fresh", "Up to date:", "Up to date:"),
+            Outcome::Failed => ("failed", "Failed:", "Failed:"),
+        };
+        if self.console.is_json() {
+            let mut event =
+                json!({"event": name, "platform": platform, "source": source, "outputs": outputs});
+            if self.explain {
+                event["reason"] = json!(reason.map(ToString::to_string));
+                event["settings"] = json!(settings);
+                event["choices"] = json!(notes.choices);
+            }
+            self.console.event(event);
+        } else if self.lists_jobs.load(Ordering::Relaxed) && report.outcome != Outcome::Failed {
+            let mut text = format!(
+                "{} {source} -> {platform}/{}",
+                if self.dry_run { planned } else { done },
+                outputs.join(", ")
+            );
+            if self.explain {
+                text.extend(reason.map(|reason| format!(", because {reason}")));
+                text.extend(
+                    settings.iter().map(|origin| {
+                        format!("\n    {} = {}, from {}", origin.key, origin.value, origin.from)
+                    }),
+                );
+                text.extend(notes.choices.iter().map(|choice| format!("\n    {choice}")));
+            }
+            self.say(text);
+        }
+    }
+
+    /// Prints the closing line, or why the build could not go on.
+    pub fn conclude(&self, outcome: &hotpot_build::Result<Summary>, elapsed: Duration) {
+        self.bar.disable_steady_tick();
+        self.bar.finish_and_clear();
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
+        self.lists_jobs.fetch_or(self.watch, Ordering::Relaxed);
+        let summary = outcome.as_ref().inspect_err(|error| self.console.error(error)).copied();
+        let Summary { cooked, cached, fresh, failed, removed, gpu_bytes, uncooked_bytes } =
+            summary.unwrap_or(Summary { failed: 1, ..Summary::default() });
+        if self.console.is_json() {
+            self.console.print(format_args!(r#"{{"event":"summary","cooked":{cooked},"cached":{cached},"fresh":{fresh},"failed":{failed}}}"#));
+        } else if summary.is_ok() {
+            let mut line = format!("{cooked} cooked, {cached} cached, {fresh} fresh, {failed} failed");
+            if removed > 0 {
+                line += &format!(", {removed} removed");
+            }
+            if self.dry_run {
+                line.insert_str(0, "Dry run: ");
+            } else if gpu_bytes > 0 {
+                let saved = bytes(uncooked_bytes.saturating_sub(gpu_bytes));
+                line += &format!("; {} on the GPU, {saved} saved", bytes(gpu_bytes));
+            }
+            self.console.status(format_args!("{line}; {:.2} s", elapsed.as_secs_f64()));
+        }
+    }
+}

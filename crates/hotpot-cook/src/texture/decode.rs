@@ -8,6 +8,7 @@ use hotpot_runtime::{Family, PixelFormat};
 use image::{DynamicImage, ImageBuffer, ImageFormat};
 use rayon::prelude::*;
 
+use super::plane::Sample;
 use super::source::check_size;
 use super::space::{Space, srgb_to_linear};
 use crate::error::bail;
@@ -73,10 +74,7 @@ impl<'a> Level<'a> {
             ImageBuffer::from_raw(width, height, samples).expect("decoders fill the whole image")
         }
         if !hotpot_codec::takes_floats(format) {
-            let texels = match format {
-                PixelFormat::Etc1s => self.transcode(index)?,
-                _ => self.in_stripes(index, hotpot_codec::decode)?,
-            };
+            let texels = self.texels::<u8>(index)?;
             return Ok(match is_grey {
                 true => DynamicImage::ImageLuma8(image(
                     width,
@@ -86,7 +84,7 @@ impl<'a> Level<'a> {
                 false => DynamicImage::ImageRgba8(image(width, height, texels.into_flattened())),
             });
         }
-        let mut texels = self.in_stripes(index, hotpot_codec::decode_float)?;
+        let mut texels = self.texels::<f32>(index)?;
         let word = |value: &f32| (value * 65535.0 + 0.5) as u16;
         Ok(match (format.info().family, is_grey) {
             (Family::Float, _) => {
@@ -132,28 +130,24 @@ impl<'a> Level<'a> {
         })
     }
 
-    fn transcode(&self, index: u32) -> Result<Vec<[u8; 4]>> {
-        let faces = self.texture.desc().shape.faces();
-        let _ = index / faces;
-        Err(hotpot_codec::Error::Unsupported(PixelFormat::Etc1s).into())
-    }
-
-    fn in_stripes<T: bytemuck::Pod + Send>(
-        &self,
-        index: u32,
-        decode: fn(PixelFormat, u32, u32, &[u8]) -> std::result::Result<Vec<T>, hotpot_codec::Error>,
-    ) -> Result<Vec<T>> {
+    pub(super) fn texels<T: Sample>(&self, index: u32) -> Result<Vec<[T; 4]>> {
         let desc = self.texture.desc();
         let (format, [width, height, _]) = (desc.format, desc.level_size(self.level));
+        if format == PixelFormat::Etc1s {
+            let (layer, face) = (index / desc.shape.faces(), index % desc.shape.faces());
+            let texels = hotpot_codec::basis::decode_etc1s(self.texture.bytes(), self.level, layer, face)?;
+            return T::decode(PixelFormat::Rgba8, width, height, texels.as_flattened());
+        }
         let blocks = self.blocks(index)?;
         let rows = 16 * format.info().block_height;
         if hotpot_codec::needs_whole_image(format) || height <= rows {
-            return Ok(decode(format, width, height, &blocks)?);
+            return T::decode(format, width, height, &blocks);
         }
         let mut texels = bytemuck::zeroed_vec(width as usize * height as usize);
         let stripes = blocks.par_chunks(format.image_bytes(width, rows) as usize);
         stripes.zip(texels.par_chunks_mut((width * rows) as usize)).try_for_each(|(blocks, out)| {
-            decode(format, width, out.len() as u32 / width, blocks).map(|stripe| out.copy_from_slice(&stripe))
+            T::decode(format, width, out.len() as u32 / width, blocks)
+                .map(|stripe| out.copy_from_slice(&stripe))
         })?;
         Ok(texels)
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::coverage::AlphaCurve;
 use super::plan::Plan;
-use super::plane::Sample;
+use super::plane::{Plane, Sample};
 use super::space::Space;
 use super::stripes::Window;
 use super::{NormalY, Swizzle, TextureSettings, Usage, spread};
@@ -106,6 +106,16 @@ impl Encoder<'_> {
                 .for_each(|texel| *texel = selectors.map(|selector| select(*texel, selector)));
         }
         texels
+    }
+}
+
+impl Plan {
+    /// A whole image as the encoder would get it.
+    pub fn finished<T: Sample>(&self, settings: &TextureSettings, plane: &Plane<T>) -> Plane<T> {
+        let encoder =
+            Encoder { plan: self, settings, format: self.desc.format, size: plane.size(), alpha_curve: None };
+        let texels = encoder.finish(&Window::whole(plane), 0..plane.height).into_owned();
+        Plane { width: plane.width, height: plane.height, texels }
     }
 }
 

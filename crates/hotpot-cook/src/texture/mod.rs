@@ -1,6 +1,7 @@
 //! Images to GPU textures: usage → colour space → resize → mips → encode → container.
 
 mod arrange;
+mod choose;
 pub mod compare;
 mod coverage;
 mod cube;
@@ -22,6 +23,7 @@ mod target;
 mod values;
 mod write;
 
+pub use choose::survey::Choice;
 use hotpot_runtime::texture::{Content, Desc};
 use rayon::prelude::*;
 pub use recipe::Recipe;
@@ -53,6 +55,8 @@ pub struct Cooked {
     pub bytes: Vec<u8>,
     /// What it holds.
     pub desc: Desc,
+    /// What a GPU holds once it is loaded, with mips and padding.
+    pub gpu_bytes: u64,
     /// The source's width and height.
     pub source_size: [u32; 2],
     /// What the user may not have meant.
@@ -69,19 +73,26 @@ pub fn is_source(extension: &str) -> bool {
 
 /// Cooks one texture from one source, or from its faces, layers, levels or channels in order.
 pub fn cook(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Cooked> {
-    pipeline::cook(&open(inputs, true)?, recipe)
+    cook_sources(&open(inputs, streams(&[recipe]))?, recipe)
 }
 
 /// Cooks the same sources by several recipes, decoding them once.
 pub fn cook_each(inputs: &[Input<'_>], recipes: &[&Recipe]) -> Vec<Result<Cooked>> {
-    let sources = open(inputs, recipes.len() == 1);
-    recipes.par_iter().map(|recipe| pipeline::cook(sources.as_ref().map_err(Clone::clone)?, recipe)).collect()
+    let sources = open(inputs, streams(recipes));
+    recipes.par_iter().map(|recipe| cook_sources(sources.as_ref().map_err(Clone::clone)?, recipe)).collect()
 }
 
 /// Cooks an image that is already in memory, as if it had been read from a PNG file.
 pub fn cook_pixels(image: image::RgbaImage, recipe: &Recipe) -> Result<Cooked> {
     source::check_size(image.width(), image.height(), 1)?;
-    pipeline::cook(&[Source::of(Picture::decoded(image.into()))], recipe)
+    cook_sources(&[Source::of(Picture::decoded(image.into()))], recipe)
+}
+
+/// The formats and sizes that a texture could be cooked to, starting with the recipe's own.
+///
+/// A fixed `format` or `resize` is kept, and `ui` and `pixel-art` are never shrunk.
+pub fn survey(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Vec<Choice>> {
+    choose::survey::survey(&pipeline::Job::new(&open(inputs, false)?, recipe)?, recipe)
 }
 
 /// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
@@ -104,6 +115,22 @@ pub fn memory_estimate(inputs: &[Input<'_>]) -> u64 {
     inputs.iter().map(|input| source::header_size(input.bytes).map_or(0, estimate)).sum()
 }
 
+/// Whether the sources are read just once, and so need never be held whole.
+fn streams(recipes: &[&Recipe]) -> bool {
+    matches!(recipes, [recipe] if recipe.settings.min_psnr.is_none())
+}
+
+fn cook_sources(sources: &[Source<'_>], recipe: &Recipe) -> Result<Cooked> {
+    let mut job = pipeline::Job::new(sources, recipe)?;
+    match recipe.settings.min_psnr {
+        // A PNG file loses nothing.
+        Some(floor) if recipe.container != Container::Png => {
+            choose::floor::cook(&mut job, recipe, floor.into())
+        }
+        _ => job.cook(recipe),
+    }
+}
+
 fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
     let open = |(index, input): (usize, &Input<'a>)| {
         // The caller names the first source, so that a rename changes nothing here.
@@ -124,8 +151,5 @@ fn read_plane<T: plane::Sample>(picture: &Picture<'_>, content: Content) -> Resu
         Traits::NONE,
         &clamped,
     )?;
-    stripes::Feed::Streamed(Box::new(rows)).hold().map_err(|interruption| match interruption {
-        Interruption::Failed(error) => error,
-        Interruption::Misjudged(_) => unreachable!("nothing was assumed"),
-    })
+    stripes::Feed::Streamed(Box::new(rows)).hold().map_err(Interruption::into_error)
 }

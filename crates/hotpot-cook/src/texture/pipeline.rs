@@ -1,6 +1,6 @@
 //! Carries out a plan: reads the sources, makes each level from the last, and encodes it into the file.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use rayon::prelude::*;
 
@@ -12,48 +12,71 @@ use super::plan::{Plan, usage_of};
 use super::plane::{Plane, Sample};
 use super::resample::{Edge, MAX_RATIO, Resampler};
 use super::source::{Interruption, Picture, Source, Traits};
+use super::space::Space;
 use super::stripes::Feed;
 use super::write::File;
 use super::{Channels, Cooked, Recipe, Shape, Usage, WrapMode, cube};
 
 type Result<T> = std::result::Result<T, Interruption>;
 
-pub(super) fn cook(sources: &[Source<'_>], recipe: &Recipe) -> crate::Result<Cooked> {
-    let sources = Arrangement::new(sources, &recipe.settings)?;
-    let usage = usage_of(recipe, &sources);
-    let relevant = Traits { opaque: true, grey: usage == Usage::Mask, no_blue: usage == Usage::Normal };
-    let mut traits = sources.pictures().try_fold(relevant, |traits, picture| picture.judge(traits))?;
-    loop {
-        let mut plan = Plan::new(recipe, &sources, traits)?;
+/// A texture's sources, ready to be cooked by recipes that differ only in format and size.
+pub(super) struct Job<'a> {
+    pub sources: Arrangement<'a>,
+    traits: Traits,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(sources: &'a [Source<'a>], recipe: &Recipe) -> crate::Result<Self> {
+        let sources = Arrangement::new(sources, &recipe.settings)?;
+        let usage = usage_of(recipe, &sources);
+        let relevant = Traits { opaque: true, grey: usage == Usage::Mask, no_blue: usage == Usage::Normal };
+        let traits = sources.pictures().try_fold(relevant, |traits, picture| picture.judge(traits))?;
+        Ok(Self { sources, traits })
+    }
+
+    pub fn plan(&self, recipe: &Recipe) -> crate::Result<Plan> {
+        Plan::new(recipe, &self.sources, self.traits)
+    }
+
+    pub fn cook(&mut self, recipe: &Recipe) -> crate::Result<Cooked> {
+        let mut plan = self.plan(recipe)?;
         let clamped = AtomicU64::new(0);
-        let pipeline = Pipeline { sources: &sources, recipe, plan: &plan, traits, clamped: &clamped };
+        let pipeline =
+            Pipeline { sources: &self.sources, recipe, plan: &plan, traits: self.traits, clamped: &clamped };
         let outcome = if hotpot_codec::takes_floats(plan.desc.format) {
             pipeline.run::<f32>()
         } else {
             pipeline.run::<u8>()
         };
-        let bytes = match outcome {
-            Ok(bytes) => bytes,
-            Err(Interruption::Failed(error)) => return Err(error),
-            Err(Interruption::Misjudged(found)) => {
-                traits = found;
-                continue;
-            }
-        };
-        if let count @ 1.. = clamped.load(Ordering::Relaxed) {
+        if let Err(Interruption::Misjudged(found)) = outcome {
+            self.traits = found;
+            return self.cook(recipe);
+        }
+        let bytes = outcome.map_err(Interruption::into_error)?;
+        if let count @ 1.. = clamped.into_inner() {
             let format = plan.desc.format;
             plan.warnings.push(format!(
                 "{count} texels are not numbers or lie outside the range of {format}, and were clamped"
             ));
         }
-        let source_size = sources.size.map(|side| side as u32);
-        return Ok(Cooked {
+        let (source_size, gpu_bytes) = (self.sources.size.map(|side| side as u32), plan.gpu_bytes());
+        Ok(Cooked {
             bytes,
             desc: plan.desc,
+            gpu_bytes,
             source_size,
             warnings: plan.warnings,
             notes: plan.notes,
-        });
+        })
+    }
+
+    /// Each face, layer or slice of level 0, from sources that are not streamed.
+    pub fn top_level<T: Sample>(&self, recipe: &Recipe, plan: &Plan) -> crate::Result<Vec<Plane<T>>> {
+        let clamped = AtomicU64::new(0);
+        let pipeline =
+            Pipeline { sources: &self.sources, recipe, plan, traits: self.traits, clamped: &clamped };
+        let images = pipeline.read(pipeline.first_given()).and_then(|images| pipeline.shape_for(0, images));
+        images.and_then(hold).map_err(Interruption::into_error)
     }
 }
 
@@ -70,11 +93,7 @@ impl<'a> Pipeline<'a> {
         let (plan, desc) = (self.plan, &self.plan.desc);
         let mut file = File::new(desc, self.recipe, plan.opaque)?;
         let format = file.texel_format();
-        // Hand-made levels that are larger than needed are passed over.
-        let chain = &self.sources.chains[0];
-        let covers =
-            |picture: &&&Picture<'_>| (0..2).all(|axis| picture.size[axis] >= desc.true_size[axis] as usize);
-        let first_given = chain.iter().take_while(covers).count().saturating_sub(1);
+        let (chain, first_given) = (&self.sources.chains[0], self.first_given());
 
         let mut images: Vec<Feed<'a, T>> = Vec::new();
         let mut coverages = Vec::new();
@@ -122,6 +141,13 @@ impl<'a> Pipeline<'a> {
             images = if makes_next { self.resample_depth(next, level + 1)? } else { Vec::new() };
         }
         Ok(file.finish(&plan.options)?)
+    }
+
+    /// The hand-made level that level 0 is made from: those that are larger than needed are passed over.
+    fn first_given(&self) -> usize {
+        let covers =
+            |picture: &&&Picture<'_>| (0..2).all(|axis| picture.size[axis] >= self.picture_size(0)[axis]);
+        self.sources.chains[0].iter().take_while(covers).count().saturating_sub(1)
     }
 
     fn is_cube(&self) -> bool {
@@ -177,10 +203,10 @@ impl<'a> Pipeline<'a> {
         let size = self.sources.size;
         let planes = pictures.into_par_iter().map(|picture| {
             let from = picture.size();
-            let plain = super::space::Space {
+            let plain = Space {
                 srgb: self.plan.space.srgb,
                 range: [[self.plan.wanted.range[0]; 4], [self.plan.wanted.range[1]; 4]],
-                ..super::space::Space::PLAIN
+                ..Space::PLAIN
             };
             match from == size {
                 true => picture.hold(),
@@ -238,7 +264,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn edge(&self) -> Edge {
-        Edge::Wrap([self.plan.wrap.0[0], self.plan.wrap.0[1]])
+        Edge::Wrap(self.plan.wrap.planar())
     }
 
     fn resampler(&self, from: [usize; 2], to: [usize; 2]) -> Resampler {

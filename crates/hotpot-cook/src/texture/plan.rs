@@ -162,6 +162,19 @@ impl Plan {
     }
 }
 
+impl Plan {
+    /// What a GPU holds once the texture is loaded.
+    pub fn gpu_bytes(&self) -> u64 {
+        let format = match self.desc.format {
+            // No GPU has texels of three bytes, and ETC1S with alpha is transcoded to 16-byte blocks.
+            PixelFormat::Rgb8 | PixelFormat::Bgr8 => PixelFormat::Rgba8,
+            PixelFormat::Etc1s if !self.opaque => PixelFormat::Etc2Rgba,
+            format => format,
+        };
+        Desc { format, ..self.desc }.total_bytes()
+    }
+}
+
 /// What a format must be able to hold.
 #[derive(Clone, Copy)]
 struct Needs {

@@ -2,6 +2,9 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use hotpot_codec::{Surface, Texels};
+use hotpot_runtime::PixelFormat;
+
+use crate::Result;
 
 /// A channel's type: `u8`, or `f32` for the formats that hold more.
 pub(super) trait Sample:
@@ -18,6 +21,7 @@ pub(super) trait Sample:
     /// The reverse of `load`, for values within the type's range.
     fn store<S: Simd>(values: f32x16<S>) -> [Self; 16];
     fn for_codec(surface: Surface<'_, Self>) -> Texels<'_>;
+    fn decode(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>>;
 }
 
 impl Sample for u8 {
@@ -58,6 +62,10 @@ impl Sample for u8 {
     fn for_codec(surface: Surface<'_, u8>) -> Texels<'_> {
         Texels::Bytes(surface)
     }
+
+    fn decode(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>> {
+        Ok(hotpot_codec::decode(format, width, height, blocks)?)
+    }
 }
 
 impl Sample for f32 {
@@ -91,6 +99,10 @@ impl Sample for f32 {
 
     fn for_codec(surface: Surface<'_, f32>) -> Texels<'_> {
         Texels::Floats(surface)
+    }
+
+    fn decode(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>> {
+        Ok(hotpot_codec::decode_float(format, width, height, blocks)?)
     }
 }
 

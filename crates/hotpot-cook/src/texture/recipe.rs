@@ -30,6 +30,9 @@ impl Recipe {
         if settings.rdo.is_some_and(|loss| !(0.0..=20.0).contains(&loss)) {
             bail!("rdo must be from 0 to 20 dB");
         }
+        if settings.min_psnr.is_some_and(|floor| !(0.0..=200.0).contains(&floor)) {
+            bail!("min-psnr must be from 0 to 200 dB");
+        }
         if settings.zstd.is_some_and(|level| level.0 > 0) && container != Container::Ktx2 {
             bail!("only ktx2 files can be compressed with zstd: set container to ktx2, or remove zstd");
         }
@@ -53,7 +56,7 @@ impl Recipe {
 
     /// The format that was asked for, unless it is `auto`.
     pub fn fixed_format(&self) -> Option<PixelFormat> {
-        fixed_format(&self.settings)
+        self.settings.format?.fixed()
     }
 
     pub(super) fn check_shape(&self, shape: Shape) -> Result<()> {
@@ -73,13 +76,6 @@ impl Recipe {
     }
 }
 
-fn fixed_format(settings: &TextureSettings) -> Option<PixelFormat> {
-    match settings.format {
-        Some(Format::Fixed(format)) => Some(format),
-        _ => None,
-    }
-}
-
 /// The platform's best container among those that suit the settings.
 fn choose_container(settings: &TextureSettings, target: &Target) -> Result<Container> {
     let mut containers = target.containers();
@@ -92,7 +88,7 @@ fn choose_container(settings: &TextureSettings, target: &Target) -> Result<Conta
         bail!("{} cannot load {container} files: set container to {}", target.name, list(containers));
     }
     let usage = settings.usage.unwrap_or(Usage::Color);
-    let fixed = fixed_format(settings);
+    let fixed = settings.format.and_then(|format| format.fixed());
     if let Some(format) = fixed {
         let suitable = loadable(&containers, format);
         if suitable.is_empty() {

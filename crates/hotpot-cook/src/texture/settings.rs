@@ -94,6 +94,11 @@ pub struct TextureSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub srgb: Option<bool>,
+    /// With format = auto, take the platform's smallest format that reaches this PSNR, in dB, or else an
+    /// uncompressed one. Normal maps are judged by angle too, and cutouts by their alpha test
+    #[arg(long, value_name = "DB")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_psnr: Option<f32>,
     /// The PSNR, in dB, that bc1, bc3 and bc7 may give up so that they compress better. Default: 0
     #[arg(long, value_name = "DB", num_args = 0..=1, default_missing_value = "1.5")]
     #[serde(skip_serializing_if = "Option::is_none")]

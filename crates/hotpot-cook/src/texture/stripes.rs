@@ -10,6 +10,7 @@ use super::source::{Interruption, Rows};
 /// An image that is in memory, or one that can be read once from top to bottom.
 pub(super) enum Feed<'a, T> {
     Held(Plane<T>),
+    Borrowed(&'a Plane<T>),
     Streamed(Box<Rows<'a>>),
 }
 
@@ -43,6 +44,7 @@ impl<T: Sample> Feed<'_, T> {
     pub fn size(&self) -> [usize; 2] {
         match self {
             Self::Held(plane) => plane.size(),
+            Self::Borrowed(plane) => plane.size(),
             Self::Streamed(rows) => rows.size(),
         }
     }
@@ -51,6 +53,7 @@ impl<T: Sample> Feed<'_, T> {
     pub fn hold(self) -> Result<Plane<T>, Interruption> {
         match self {
             Self::Held(plane) => Ok(plane),
+            Self::Borrowed(plane) => Ok(plane.clone()),
             Self::Streamed(mut rows) => {
                 let mut plane = Plane::blank(rows.size());
                 for stripe in plane.texels.chunks_mut(plane.width * 16) {
@@ -72,13 +75,14 @@ impl<T: Sample> Feed<'_, T> {
         reads: impl Fn(&J) -> Vec<usize>,
         work: impl Fn(J, &Window<'_, T>) -> crate::Result<()> + Sync,
     ) -> Result<(), Interruption> {
+        let on_whole = |jobs: Vec<J>, plane: &Plane<T>| {
+            let window = Window::whole(plane);
+            Ok(jobs.into_par_iter().with_max_len(1).try_for_each(|job| work(job, &window))?)
+        };
         let rows = match self {
             Self::Streamed(rows) if jobs.len() > 1 => rows,
-            feed => {
-                let plane = feed.hold()?;
-                let window = Window::whole(&plane);
-                return Ok(jobs.into_par_iter().with_max_len(1).try_for_each(|job| work(job, &window))?);
-            }
+            Self::Borrowed(plane) => return on_whole(jobs, plane),
+            feed => return on_whole(jobs, &feed.hold()?),
         };
         let [width, height] = rows.size();
         let mut readers = vec![0; height.div_ceil(stripe_rows)];

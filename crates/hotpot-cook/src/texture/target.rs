@@ -103,6 +103,8 @@ pub struct Target {
     pub auto: BTreeMap<Usage, Vec<Format>>,
     /// The uncompressed formats that `auto` falls back on.
     pub plain: Vec<Format>,
+    /// The formats that a quality floor or a budget may choose instead of the usual one.
+    pub ladder: Vec<Format>,
 }
 
 impl Default for Target {
@@ -124,6 +126,7 @@ impl Default for Target {
             loads: Vec::new(),
             auto: BTreeMap::new(),
             plain: Vec::new(),
+            ladder: Vec::new(),
         }
     }
 }
@@ -136,8 +139,16 @@ impl Target {
 
     /// No limits, and `desktop`'s choices for `format = auto`.
     pub fn unlimited() -> Self {
-        let Self { auto, plain, .. } = TARGETS["desktop"].clone();
-        Self { auto, plain, max_size_3d: MAX_SIDE, max_layers: MAX_SIDE, astc_hdr: true, ..Self::default() }
+        let Self { auto, plain, ladder, .. } = TARGETS["desktop"].clone();
+        Self {
+            auto,
+            plain,
+            ladder,
+            max_size_3d: MAX_SIDE,
+            max_layers: MAX_SIDE,
+            astc_hdr: true,
+            ..Self::default()
+        }
     }
 
     /// The containers that load, best first.
@@ -167,9 +178,6 @@ impl Target {
         // A mask that is not grey is data.
         let usages = [Some(usage), (usage == Usage::Mask).then_some(Usage::Data)];
         let preferred = usages.into_iter().flatten().filter_map(|usage| self.auto.get(&usage)).flatten();
-        preferred.chain(&self.plain).filter_map(|format| match format {
-            Format::Fixed(format) => Some(*format),
-            Format::Auto => None,
-        })
+        preferred.chain(&self.plain).filter_map(Format::fixed)
     }
 }

@@ -55,6 +55,14 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format, unless this is `auto`.
+    pub fn fixed(&self) -> Option<PixelFormat> {
+        match *self {
+            Self::Auto => None,
+            Self::Fixed(format) => Some(format),
+        }
+    }
+
     /// The formats that can be asked for.
     pub fn choices() -> impl Iterator<Item = PixelFormat> {
         use PixelFormat::*;
@@ -230,6 +238,13 @@ impl WrapMode {
 /// The `wrap` setting: across, down, and through a 3D texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Wrap(pub [WrapMode; 3]);
+
+impl Wrap {
+    /// Across and down.
+    pub fn planar(self) -> [WrapMode; 2] {
+        [self.0[0], self.0[1]]
+    }
+}
 
 impl FromStr for Wrap {
     type Err = String;

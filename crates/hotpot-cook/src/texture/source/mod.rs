@@ -53,6 +53,16 @@ pub(super) enum Interruption {
     Misjudged(Traits),
 }
 
+impl Interruption {
+    /// For a pass that assumed nothing, or over pictures that were judged whole.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Failed(error) => error,
+            Self::Misjudged(_) => unreachable!("only a streamed picture can be misjudged"),
+        }
+    }
+}
+
 impl<E: Into<Error>> From<E> for Interruption {
     fn from(error: E) -> Self {
         Self::Failed(error.into())

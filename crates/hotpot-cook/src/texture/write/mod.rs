@@ -117,8 +117,7 @@ impl File {
             }
             Kind::Png => png::file(&desc, &self.bytes),
             Kind::Zstd { level } => {
-                let levels =
-                    self.levels().into_par_iter().map(|texels| zstd::bulk::compress(texels, level.into()));
+                let levels = self.levels().into_par_iter().map(|texels| compress(texels, level));
                 let levels = levels.collect::<std::io::Result<Vec<_>>>().map_err(Error::new)?;
                 ktx2::supercompressed(
                     &desc,
@@ -126,7 +125,33 @@ impl File {
                     &ktx2::Packed { scheme: Supercompression::Zstd, global_data: &[], levels: &levels },
                 )
             }
-            Kind::Etc1s => Err(hotpot_codec::Error::Unsupported(desc.format).into()),
+            Kind::Etc1s => {
+                let surfaces = (0..).zip(self.levels()).map(|(level, bytes)| {
+                    let [width, height, _] = desc.level_size(level).map(|side| side as usize);
+                    bytes
+                        .as_chunks()
+                        .0
+                        .chunks(width * height)
+                        .map(|texels| Surface { texels, width, height })
+                        .collect()
+                });
+                let basis = hotpot_codec::basis::encode_etc1s(&surfaces.collect::<Vec<_>>(), options)?;
+                let packed = ktx2::Packed {
+                    scheme: Supercompression::BasisLz,
+                    global_data: &basis.global_data,
+                    levels: &basis.levels,
+                };
+                ktx2::supercompressed(&desc, !basis.has_alpha, &packed)
+            }
         }
     }
+}
+
+fn compress(texels: &[u8], level: u8) -> std::io::Result<Vec<u8>> {
+    let mut compressor = zstd::bulk::Compressor::new(level.into())?;
+    // Most levels look for 5 bytes or more, and miss the 4-byte halves that blocks share.
+    if level < 17 {
+        compressor.set_parameter(zstd::zstd_safe::CParameter::MinMatch(4))?;
+    }
+    compressor.compress(texels)
 }

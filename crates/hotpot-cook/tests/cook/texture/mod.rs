@@ -1,5 +1,6 @@
 //! Unless a test says otherwise, the filter is a box, there is no dithering, and the file is `rgba8` in KTX 2.
 
+mod choosing;
 mod color;
 mod containers;
 mod input;

@@ -105,13 +105,6 @@ impl Grid<'_> {
         }
     }
 
-    /// The 4×4 blocks with these numbers, one to a lane. Spare lanes are transparent black.
-    #[inline(always)]
-    pub fn gather_listed<S: Simd>(&self, simd: S, blocks: &[u32]) -> [S::u32s; 16] {
-        let staged = self.stage(blocks.iter().map(|&block| block as usize));
-        transpose(simd, staged.as_flattened(), 4 * MAX_LANES)
-    }
-
     /// Fills `tiles` with the 4×4 blocks from number `first` on.
     pub fn copy_tiles(&self, mut first: usize, mut tiles: &mut [Tile]) {
         let Surface { texels, width, height } = self.surface;

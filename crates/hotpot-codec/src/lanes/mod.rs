@@ -9,7 +9,6 @@
 //!
 //! Every function and closure that a kernel calls needs `#[inline(always)]`, or it is compiled for
 //! the oldest CPU.
-#![allow(dead_code)]
 
 mod bits;
 mod blocks;
@@ -17,7 +16,6 @@ pub mod fit;
 pub mod trials;
 
 pub use bits::Bits;
-#[allow(unused_imports)]
 pub use blocks::{Grid, MAX_LANES, encode_blocks, scatter};
 use fearless_simd::prelude::*;
 

@@ -11,6 +11,7 @@ use crate::{Dither, Options, Surface};
 
 /// The side of the ordered pattern.
 const PATTERN: usize = 8;
+const WARM_UP_ROWS: usize = 8;
 
 /// Where red, green, blue and alpha lie in the word.
 #[derive(Clone, Copy)]
@@ -92,11 +93,15 @@ impl Layout {
         let width = surface.width;
         // Errors are in 256ths, with a spare texel at each end.
         let (mut above, mut below) = (vec![[0i32; 4]; width + 2], vec![[0i32; 4]; width + 2]);
-        for (y, (row, out)) in surface.texels.chunks(width).zip(out.chunks_mut(width)).enumerate() {
+        // Errors take a few rows to build up, which would show as a band at the top of each stripe. So
+        // the first rows are done once beforehand, upwards.
+        let warm_up = (0..WARM_UP_ROWS).rev().map(|y| y.min(surface.height - 1));
+        for (turn, y) in warm_up.chain(0..surface.height).enumerate() {
+            let (row, out) = (&surface.texels[y * width..][..width], &mut out[y * width..][..width]);
             let mut carried = [0; 4];
             for step in 0..width {
-                let x = if y % 2 == 0 { step } else { width - 1 - step };
-                let (behind, ahead) = if y % 2 == 0 { (x, x + 2) } else { (x + 2, x) };
+                let x = if turn % 2 == 0 { step } else { width - 1 - step };
+                let (behind, ahead) = if turn % 2 == 0 { (x, x + 2) } else { (x + 2, x) };
                 let mut word = 0;
                 for (c, &value) in row[x].iter().enumerate() {
                     let owed = if matches!(value, 0 | 255) { 0 } else { (above[x + 1][c] + carried[c]) / 16 };

@@ -125,6 +125,15 @@ fn dithering_keeps_the_mean_of_a_flat_colour() {
 }
 
 #[test]
+fn diffusion_leaves_no_band_at_the_top_of_a_stripe() {
+    let decoded = Image::solid(256, 16, [18; 4]).round_trip(Rgba4444, &dithered(Dither::Diffusion));
+    for rows in decoded.chunks(4 * 256) {
+        let mean = rows.iter().map(|texel| f32::from(texel[0])).sum::<f32>() / 1024.0;
+        assert!((mean - 18.0).abs() < 0.5, "{mean}");
+    }
+}
+
+#[test]
 fn dithering_leaves_the_extremes_and_one_bit_alpha_alone() {
     let image = Image::from_fn(67, 19, |x, y| [[0, 110, 255, 9, 200][(x + 2 * y) % 5]; 4]);
     for ((format, tops), dither) in

@@ -52,7 +52,10 @@ fn more_loss_compresses_better() {
     for format in FORMATS {
         let size = |loss| zstd::bulk::compress(&image.encode(format, &losing(loss)), 6).unwrap().len();
         let [plain, slight, more] = [0.0, 0.5, 3.0].map(size);
-        assert!(slight < plain && more < slight && more < plain * 9 / 10, "{format}: {plain} {slight} {more}");
+        assert!(
+            slight < plain && more < slight && more < plain * 9 / 10,
+            "{format}: {plain} {slight} {more}"
+        );
     }
 }
 

@@ -17,12 +17,18 @@ const THOROUGH: Peer =
 pub fn rows() -> Vec<Row> {
     vec![
         Row::new(Astc4x4, Fast, Quality::Photo(43.45), 2.0, &[FASTEST]),
+        with_alpha(Astc4x4),
         Row::new(Astc4x4, Balanced, Quality::Peer, 1.0, &[FAST]),
         Row { folders: &["photo"], ..Row::new(Astc4x4, Best, Quality::Peer, 1.0, &[THOROUGH]) },
         Row::new(Astc6x6, Fast, Quality::Photo(36.4), 2.0, &[FASTEST]),
+        with_alpha(Astc6x6),
         Row::new(Astc6x6, Balanced, Quality::Peer, 1.0, &[FAST]),
         Row { folders: &["photo"], ..Row::new(Astc6x6, Best, Quality::Peer, 1.0, &[THOROUGH]) },
     ]
+}
+
+fn with_alpha(format: PixelFormat) -> Row {
+    Row::new(format, Fast, Quality::Peer, 2.0, &[FASTEST]).over_rgba()
 }
 
 fn astcenc(image: &Image, format: PixelFormat, preset: Preset) -> Job<'_> {

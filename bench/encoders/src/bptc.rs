@@ -11,7 +11,7 @@ use hotpot_codec::Effort::{Balanced, Best, Fast};
 use hotpot_runtime::PixelFormat::{self, Bc6h, Bc7};
 
 use crate::corpus::Image;
-use crate::row::{Job, Peer, Quality, Row, psnr};
+use crate::row::{Job, Peer, Quality, Row};
 
 type Bc7Kernel = unsafe extern "C" fn(u32, *mut u64, *const u32, *const bc7e_compress_block_params);
 type Bc6hKernel = unsafe extern "C" fn(*mut rgba_surface, *mut u8, *mut bc6h_enc_settings);
@@ -77,12 +77,8 @@ pub fn rows() -> Vec<Row> {
         (Best, peer!(ispc "ISPC slow", slow_settings)),
     ];
     let color = bc7.map(|(effort, least, peer)| Row::new(Bc7, effort, Quality::Photo(least), 2.0, &[peer]));
-    let with_alpha = bc7.map(|(effort, _, peer)| Row {
-        detail: "rgba",
-        folders: &["game"],
-        measure: |image, format, data| psnr(image, format, data, 0..4),
-        ..Row::new(Bc7, effort, Quality::Peer, 2.0, &[peer])
-    });
+    let with_alpha =
+        bc7.map(|(effort, _, peer)| Row::new(Bc7, effort, Quality::Peer, 2.0, &[peer]).over_rgba());
     let hdr = bc6h.map(|(effort, peer)| Row {
         folders: &["hdr"],
         measure: log_quality,

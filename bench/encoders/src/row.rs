@@ -77,6 +77,12 @@ impl Row {
         }
     }
 
+    /// The same row for game textures alone, measured over all four channels.
+    pub fn over_rgba(self) -> Self {
+        let measure = |image: &Image, format, data: &[u8]| psnr(image, format, data, 0..4);
+        Self { detail: "rgba", folders: &["game"], measure, ..self }
+    }
+
     pub fn name(&self) -> String {
         format!("{} {:?} {}", self.format, self.effort, self.detail).trim_end().to_lowercase()
     }

@@ -4,7 +4,7 @@ use hotpot_runtime::Family;
 use hotpot_runtime::PixelFormat::{self, *};
 
 use crate::plain::{bytes, packed::Layout, wide};
-use crate::{Error, Options, Texels, bc, bc6h, bc7, etc, pvrtc, rdo};
+use crate::{Effort, Error, Options, Texels, astc, bc, bc6h, bc7, etc, pvrtc, rdo};
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
@@ -52,8 +52,11 @@ pub fn encode(
         }
         #[cfg(feature = "basis")]
         (Uastc, Texels::Bytes(surface)) => crate::basis::uastc::encode(surface, options, out)?,
+        (Astc4x4 | Astc6x6, Texels::Bytes(surface)) if options.effort == Effort::Fast => {
+            astc::fast::encode(format.info().block_width as usize, surface, options, out)
+        }
         #[cfg(feature = "astc")]
-        _ if format.is_astc() => crate::astc::arm::encode(format, texels, options, out)?,
+        _ if format.is_astc() => astc::arm::encode(format, texels, options, out)?,
         (_, Texels::Bytes(surface)) if format.is_pvrtc() => pvrtc::encode(format, surface, options, out)?,
         (_, Texels::Bytes(surface)) => match Layout::of(format) {
             Some(layout) => layout.encode(surface, options, out),

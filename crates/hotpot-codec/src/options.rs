@@ -25,6 +25,17 @@ pub enum Metric {
     Perceptual,
 }
 
+impl Metric {
+    /// The square root of what each channel's error counts for, in encoders that fit lines in space.
+    /// Halves keep sums of bytes exact.
+    pub(crate) fn scales(self) -> [f32; 4] {
+        match self {
+            Self::Rgb => [1.0; 4],
+            Self::Perceptual => [1.0, 1.5, 0.5, 1.0],
+        }
+    }
+}
+
 /// How the 16-bit formats hide banding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dither {

@@ -2,3 +2,4 @@
 
 #[cfg(feature = "astc")]
 pub mod arm;
+pub mod fast;

@@ -8,8 +8,8 @@ use fearless_simd::{dispatch, prelude::*};
 
 use self::fit::Encoding;
 use self::frame::Frame;
-use crate::bptc::shapes::{HALVES, Stop, tour};
-use crate::bptc::spread;
+use crate::bptc::shapes::{HALVES, tour};
+use crate::lanes::spread::{self, Stop};
 use crate::lanes::trials::Shortlist;
 use crate::lanes::{Grid, scatter};
 use crate::{Effort, Options, Surface};
@@ -83,7 +83,7 @@ fn try_halves<S: Simd>(frame: &Frame<S>, plan: &Plan, error: S::f32s, words: &mu
             );
             let mut best: Option<Encoding<S, 2>> = None;
             for rank in 0..plan.ranks {
-                let halved = Encoding::fit(frame, list.get(rank).1, plan.guesses[1]);
+                let halved = Encoding::fit(frame, list.variants(rank), plan.guesses[1]);
                 best.get_or_insert(halved).improve(&halved);
             }
             if let Some(best) = best {

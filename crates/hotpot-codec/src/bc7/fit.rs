@@ -95,12 +95,10 @@ fn round_ends<S: Simd, const C: usize>(
     precision: Precision,
     pins: &Pins<S, C>,
 ) -> [Color<S, C>; 2] {
-    let mut ideal = subset.solve(sums);
+    let [start, end] = subset.solve(sums);
     // Indices can make up for ends that are too far apart, but not too close: so ties go outwards.
-    for c in 0..C {
-        let outward = (ideal[1][c] - ideal[0][c]).max(-1.0).min(1.0) * 0.15;
-        (ideal[0][c], ideal[1][c]) = (ideal[0][c] - outward, ideal[1][c] + outward);
-    }
+    let outward = each!(c in C => (end[c] - start[c]).max(-1.0).min(1.0) * 0.15);
+    let ideal = [each!(c in C => start[c] - outward[c]), each!(c in C => end[c] + outward[c])];
     let stiffness = Stiffness::of(sums, subset.count);
     let (mut best, mut least) = (ideal, splat(subset.count.token(), f32::MAX));
     let choices: &[[usize; 2]] = match precision.low_bit {

@@ -13,7 +13,7 @@ use self::survey::Request;
 use self::trial::Attempt;
 use crate::lanes::Grid;
 use crate::lanes::trials::{CHUNK, Queues, Standings, Survey, Tile};
-use crate::{Metric, Options, Surface};
+use crate::{Options, Surface};
 
 /// Encodes `surface` into `out`, 16 bytes a block.
 pub fn encode(surface: Surface<'_>, options: &Options, out: &mut [u8]) {
@@ -68,10 +68,7 @@ impl<'a> Search<'a> {
         let Self { options, surveys: [whole, halves, thirds], queues } = self;
         let plan = Plan::of(options.effort, opaque);
         let level = options.level;
-        let scales = match options.metric {
-            Metric::Rgb => [1.0; 4],
-            Metric::Perceptual => [1.0, 1.5, 0.5, 1.0],
-        };
+        let scales = options.metric.scales();
         let try_queued = |queues: &mut Queues, guesses: usize, standings: &mut Standings<'_>| {
             queues.drain(|mode, trials| {
                 Attempt { tiles, scales, opaque, mode: &MODES[mode], guesses }.run(level, trials, standings);

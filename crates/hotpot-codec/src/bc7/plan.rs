@@ -1,7 +1,8 @@
 //! What each effort searches.
 
 use crate::Effort;
-use crate::bptc::shapes::{HALVES, HALVES_BY_USE, Stop, THIRDS, THIRDS_BY_USE, tour};
+use crate::bptc::shapes::{HALVES, HALVES_BY_USE, THIRDS, THIRDS_BY_USE, tour};
+use crate::lanes::spread::Stop;
 use crate::lanes::trials::Hope;
 
 /// The part of a search that deals with one number of subsets.

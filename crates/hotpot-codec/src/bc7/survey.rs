@@ -3,9 +3,8 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::modes::{Fourth, MODE_4_SWAPPED, MODE_6_OPAQUE, MODES};
-use crate::bptc::shapes::Stop;
-use crate::bptc::spread::{self, Spread};
 use crate::lanes::fit::{Color, Moments};
+use crate::lanes::spread::{self, Spread, Stop};
 use crate::lanes::trials::{Shortlist, Survey, Tile, gather_tiles};
 use crate::lanes::{channel, each, splat};
 

@@ -5,5 +5,4 @@
 pub mod decode;
 pub mod indices;
 pub mod shapes;
-pub mod spread;
 pub mod subset;

@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 
 use crate::lanes::MAX_LANES;
+use crate::lanes::spread::{Stop, plan_tour};
 
 /// The only subset of an uncut block.
 pub const WHOLE: u32 = 0xFFFF;
@@ -61,15 +62,6 @@ pub fn subsets<S: Simd>(simd: S, count: usize, shapes: S::u32s) -> [S::u32s; 3] 
     subsets
 }
 
-/// A shape on a [`tour`], with `CUTS + 1` subsets.
-#[derive(Clone, Copy)]
-pub struct Stop<const CUTS: usize> {
-    /// The shape's number.
-    pub shape: u32,
-    /// The members of all but one of its subsets, whichever are nearest those of the stop before.
-    pub members: [u32; CUTS],
-}
-
 /// The two-subset shapes, from the most often chosen in photographs and game textures to the least.
 pub const HALVES_BY_USE: [u32; 64] = [
     13, 0, 15, 14, 1, 2, 10, 16, 29, 23, 3, 19, 21, 6, 7, 9, 22, 20, 26, 8, 12, 11, 17, 25, 5, 18, 4, 24, 33,
@@ -83,42 +75,19 @@ pub const THIRDS_BY_USE: [u32; 32] = [
     22, 62, 55,
 ];
 
-/// Orders the first `N` of `shapes` so that few texels change sides from each to the next.
+/// A tour of the first `N` of `shapes`.
 pub const fn tour<const CUTS: usize, const N: usize>(
     tables: &[[u32; 64]; CUTS],
     shapes: &[u32],
 ) -> [Stop<CUTS>; N] {
-    let mut shapes = *shapes.first_chunk::<N>().expect("a tour has no more stops than there are shapes");
     let mut stops = [Stop { shape: 0, members: [0; CUTS] }; N];
-    let mut last = [0; CUTS];
-    let mut done = 0;
-    while done < N {
-        let (mut least, mut nearest) = (u32::MAX, done);
-        // Each shape that is left, with each choice of two of its subsets.
-        let mut choice = done * 9;
-        while choice < N * 9 {
-            let (place, picks) = (choice / 9, [choice % 3, choice / 3 % 3]);
-            choice += 1;
-            if picks[0] == picks[1] || picks[0] > CUTS {
-                continue;
-            }
-            let shape = shapes[place];
-            let second = tables[0][shape as usize] & WHOLE;
-            let third = if CUTS == 2 { tables[CUTS - 1][shape as usize] & WHOLE } else { 0 };
-            let subsets = [WHOLE ^ second ^ third, second, third];
-            let (mut members, mut moves, mut cut) = ([0; CUTS], 0, 0);
-            while cut < CUTS {
-                members[cut] = subsets[picks[cut]];
-                moves += (members[cut] ^ last[cut]).count_ones();
-                cut += 1;
-            }
-            if moves < least {
-                (least, nearest, stops[done]) = (moves, place, Stop { shape, members });
-            }
-        }
-        shapes[nearest] = shapes[done];
-        last = stops[done].members;
-        done += 1;
+    let mut subset = 0;
+    while subset < N * CUTS {
+        let (stop, cut) = (subset / CUTS, subset % CUTS);
+        stops[stop].shape = shapes[stop];
+        stops[stop].members[cut] = (tables[cut][shapes[stop] as usize] & WHOLE) as u64;
+        subset += 1;
     }
+    plan_tour(&mut stops, 16);
     stops
 }

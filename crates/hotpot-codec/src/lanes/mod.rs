@@ -13,6 +13,7 @@
 mod bits;
 mod blocks;
 pub mod fit;
+pub mod spread;
 pub mod trials;
 
 pub use bits::Bits;

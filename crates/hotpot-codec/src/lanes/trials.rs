@@ -37,10 +37,11 @@ impl<S: Simd> Shortlist<S> {
         self.insert(estimate.abs().to_bits() & !LABEL | ((mode as u32) << VARIANT_BITS | variant));
     }
 
-    /// The estimate and the variant of the candidate of this rank.
+    /// The variant of the candidate of this rank, in a list whose modes are all 0. Such variants may
+    /// have 11 bits.
     #[inline(always)]
-    pub fn get(&self, rank: usize) -> (S::f32s, S::u32s) {
-        (S::f32s::from_bits(self.candidates[rank]), self.candidates[rank] & ((1 << VARIANT_BITS) - 1))
+    pub fn variants(&self, rank: usize) -> S::u32s {
+        self.candidates[rank] & LABEL
     }
 
     /// Offers all that `other` holds.

@@ -5,21 +5,6 @@ use hotpot_runtime::PixelFormat::Bc7;
 
 use crate::support::{EFFORTS, Image, Noise, at, levels};
 
-/// Patches of flat colour, ramps, grain and cut-out edges: something for every mode.
-fn patchwork(width: usize, height: usize) -> Image {
-    let mut noise = Noise(11);
-    let palette: Vec<_> = (0..64).map(|_| noise.texel()).collect();
-    Image::from_fn(width, height, |x, y| {
-        let [r, g, b, a] = palette[((x + y / 3) / 5 + (y + x / 7) / 6 * 11) % 64];
-        let grain = noise.byte() >> (3 + y / 4 % 5);
-        let mut texel = [r / 2 + grain, g / 2 + grain + (x % 9) as u8, b / 2 + (y % 7) as u8 * 2, 255];
-        if x > width / 2 {
-            texel[3] = [255, 255, 0, a / 2 + grain][usize::from(a % 4)];
-        }
-        texel
-    })
-}
-
 #[test]
 fn opaque_texels_stay_exactly_opaque() {
     let mut noise = Noise(5);
@@ -33,7 +18,7 @@ fn opaque_texels_stay_exactly_opaque() {
         noisy(|_, _, random| 254 + random % 2),
         Image::from_fn(64, 64, |x, y| [(2 * x) as u8, (2 * y) as u8, 0, 255]),
         Image::from_fn(64, 64, |x, y| [x as u8, y as u8, 0, 255 - (x * y % 3) as u8]),
-        patchwork(128, 64),
+        Image::patchwork(128, 64),
     ];
     for (number, image) in images.iter().enumerate() {
         for (effort, metric) in EFFORTS.into_iter().flat_map(|e| [(e, Metric::Rgb), (e, Metric::Perceptual)])
@@ -47,7 +32,7 @@ fn opaque_texels_stay_exactly_opaque() {
 
 #[test]
 fn clear_blocks_stay_exactly_clear_whatever_their_colors() {
-    let mut image = patchwork(128, 64);
+    let mut image = Image::patchwork(128, 64);
     image.texels.iter_mut().for_each(|texel| texel[3] = 0);
     for effort in EFFORTS {
         assert!(image.round_trip(Bc7, &at(effort)).iter().all(|texel| texel[3] == 0), "{effort:?}");
@@ -74,7 +59,7 @@ fn greys_stay_grey() {
 
 #[test]
 fn more_effort_gives_less_error_and_the_best_uses_every_mode() {
-    let image = patchwork(256, 96);
+    let image = Image::patchwork(256, 96);
     let errors = EFFORTS.map(|effort| image.error(&image.round_trip(Bc7, &at(effort)), 0..4));
     assert!(errors[0] < 3.45 && errors[1] < 3.05 && errors[2] < 2.9, "{errors:?}");
     let data = image.encode(Bc7, &at(Effort::Best));
@@ -95,7 +80,7 @@ fn the_perceptual_metric_favours_green_over_blue() {
 
 #[test]
 fn a_block_depends_on_neither_its_stripe_nor_the_instruction_set() {
-    let image = patchwork(260, 72);
+    let image = Image::patchwork(260, 72);
     for effort in EFFORTS {
         let whole = image.encode(Bc7, &at(effort));
         for level in levels() {

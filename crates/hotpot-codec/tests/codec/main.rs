@@ -2,6 +2,7 @@
 
 #[cfg(feature = "astc")]
 mod astc;
+mod astc_fast;
 #[cfg(feature = "basis")]
 mod basis;
 mod bc;

@@ -34,6 +34,21 @@ impl Image {
         })
     }
 
+    /// Patches of flat colour, ramps, grain and cut-out edges: something for every mode.
+    pub fn patchwork(width: usize, height: usize) -> Self {
+        let mut noise = Noise(11);
+        let palette: Vec<_> = (0..64).map(|_| noise.texel()).collect();
+        Self::from_fn(width, height, |x, y| {
+            let [r, g, b, a] = palette[((x + y / 3) / 5 + (y + x / 7) / 6 * 11) % 64];
+            let grain = noise.byte() >> (3 + y / 4 % 5);
+            let mut texel = [r / 2 + grain, g / 2 + grain + (x % 9) as u8, b / 2 + (y % 7) as u8 * 2, 255];
+            if x > width / 2 {
+                texel[3] = [255, 255, 0, a / 2 + grain][usize::from(a % 4)];
+            }
+            texel
+        })
+    }
+
     /// Encodes the texels, as floats from 0 to 1 if the format wants them.
     pub fn encode(&self, format: PixelFormat, options: &Options) -> Vec<u8> {
         let Self { width, height, ref texels } = *self;

@@ -1,10 +1,9 @@
-//! Estimates how well lines suit a block's subsets, from their moments alone.
+//! Estimates how well lines suit the subsets of a block's texels, from their moments alone.
 
 use fearless_simd::prelude::*;
 
-use super::shapes::{Stop, WHOLE};
-use crate::lanes::fit::{Color, Moments};
-use crate::lanes::{each, splat};
+use super::fit::{Color, Moments};
+use super::{each, splat};
 
 /// The summed squared distance of colours from their mean, in two parts.
 #[derive(Clone, Copy)]
@@ -43,11 +42,54 @@ impl<S: Simd> Spread<S> {
     }
 }
 
+/// One way to cut a block into `CUTS + 1` subsets, none of them empty.
+#[derive(Clone, Copy)]
+pub struct Stop<const CUTS: usize> {
+    /// The format's number for it.
+    pub shape: u32,
+    /// A bit for each texel in each subset but one: any one.
+    pub members: [u64; CUTS],
+}
+
+/// Orders the shapes of a block of this many `texels`, and picks the subsets that stand for each, so
+/// that few texels change sides from one to the next. `CUTS` is 1 or 2.
+pub const fn plan_tour<const CUTS: usize>(stops: &mut [Stop<CUTS>], texels: usize) {
+    let mut last = [0; CUTS];
+    let mut done = 0;
+    while done < stops.len() {
+        let (mut least, mut nearest, mut next) = (u32::MAX, done, stops[done]);
+        // Each shape that is left, with each choice among its subsets.
+        let mut choice = done * 9;
+        while choice < stops.len() * 9 {
+            let (place, picks) = (choice / 9, [choice % 3, choice / 3 % 3]);
+            choice += 1;
+            if picks[0] == picks[1] || picks[0] > CUTS {
+                continue;
+            }
+            let mut stop = stops[place];
+            let (second, third) = (stop.members[0], if CUTS == 2 { stop.members[CUTS - 1] } else { 0 });
+            let subsets = [((1 << texels) - 1) ^ second ^ third, second, third];
+            let (mut moves, mut cut) = (0, 0);
+            while cut < CUTS {
+                stop.members[cut] = subsets[picks[cut]];
+                moves += (stop.members[cut] ^ last[cut]).count_ones();
+                cut += 1;
+            }
+            if moves < least {
+                (least, nearest, next) = (moves, place, stop);
+            }
+        }
+        stops[nearest] = stops[done];
+        (stops[done], last) = (next, next.members);
+        done += 1;
+    }
+}
+
 /// Calls `visit` with each shape of `tour` and the total spread of its subsets.
 #[inline(always)]
 pub fn survey<S: Simd, const C: usize, const CUTS: usize>(
     simd: S,
-    colors: &[Color<S, C>; 16],
+    colors: &[Color<S, C>],
     tour: &[Stop<CUTS>],
     mut visit: impl FnMut(u32, Spread<S>),
 ) {
@@ -55,19 +97,19 @@ pub fn survey<S: Simd, const C: usize, const CUTS: usize>(
     let mut parts = [Moments::new(simd); CUTS];
     let mut last = [0; CUTS];
     for stop in tour {
-        let (mut rest, mut others) = (all, WHOLE);
+        let (mut rest, mut others) = (all, colors.len() as u32);
         let spreads = each!(cut in CUTS => {
             let members = stop.members[cut];
             let mut moved = members ^ last[cut];
             while moved != 0 {
-                let texel = moved.trailing_zeros() as usize % 16;
-                parts[cut].add(&colors[texel], splat(simd, [-1.0, 1.0][members as usize >> texel & 1]));
+                let texel = moved.trailing_zeros() as usize;
+                parts[cut].add(&colors[texel], splat(simd, [-1.0, 1.0][(members >> texel & 1) as usize]));
                 moved &= moved - 1;
             }
-            (rest, others) = (rest.without(&parts[cut]), others ^ members);
+            (rest, others) = (rest.without(&parts[cut]), others - members.count_ones());
             Spread::<S>::of(&parts[cut].covariance(), members.count_ones())
         });
-        let mut total = Spread::<S>::of(&rest.covariance(), others.count_ones());
+        let mut total = Spread::<S>::of(&rest.covariance(), others);
         for spread in spreads {
             total.along += spread.along;
             total.across += spread.across;

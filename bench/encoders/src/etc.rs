@@ -62,6 +62,12 @@ unsafe extern "C" {
 
 type Kernel = unsafe extern "C" fn(*mut rgba_surface, *mut u8, *mut etc_enc_settings);
 
+/// ISPC's ETC1 can fail an assertion and abort, depending on what an earlier call left on the stack.
+#[inline(never)]
+fn clear_stack() {
+    std::hint::black_box(&mut [0u8; 1 << 18]);
+}
+
 fn ispc(image: &Image, kernel: Kernel) -> Job<'_> {
     let mut bytes = image.texels.as_flattened().to_vec();
     let (width, height) = (image.width as i32, image.height as i32);
@@ -70,6 +76,7 @@ fn ispc(image: &Image, kernel: Kernel) -> Job<'_> {
         assert_eq!(out.len() as u64, Etc1.image_bytes(width as u32, height as u32));
         let mut surface = rgba_surface { ptr: bytes.as_mut_ptr(), width, height, stride: 4 * width };
         let mut settings = etc_enc_settings { fastSkipThreshold: threshold as i32 };
+        clear_stack();
         // SAFETY: the surface describes `bytes`, `out` holds every block, and the race runs AVX2 jobs
         // only on a CPU that has it.
         unsafe { kernel(&mut surface, out.as_mut_ptr(), &mut settings) }

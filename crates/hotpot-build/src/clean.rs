@@ -79,6 +79,7 @@ fn remove_platform(platform: &str, built: &Journal, layout: &Layout, reporter: &
     if reporter.options.dry_run {
         return Ok(());
     }
+    run::pack::forget(&layout.out, platform)?;
     // It stays if someone else has files in it.
     let _ = std::fs::remove_dir(layout.out.join(platform));
     built.remove(platform)

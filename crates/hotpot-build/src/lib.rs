@@ -28,6 +28,7 @@ pub mod job;
 mod layout;
 mod manifest;
 mod options;
+pub mod pack;
 mod paths;
 mod plan;
 mod run;

@@ -281,7 +281,7 @@ impl Build {
     fn generate(&self, reporter: &Reporter) -> Result<()> {
         self.platforms.iter().try_for_each(|PlatformBuild { platform, ledgers, plan, .. }| {
             let target = Target { platform: &platform.name, ledger: &ledgers.generated };
-            run::generate::generate(&self.manifest, platform, plan, target, reporter)
+            run::generate::generate(&self.manifest, platform, plan, (target, &ledgers.assets), reporter)
         })
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A hash of a file's size, times and identity. While it stays the same, so does the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp([u8; 8]);
+pub struct Stamp(pub [u8; 8]);
 
 /// What the file system says of a file.
 #[derive(Clone, Copy, Debug)]

@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         }
         let table = self.table(table, "[platform.desktop]")?;
         let entries = self.entries(table, span.clone(), keys::PLATFORM_TABLE.keys, &[])?;
-        let keys::PlatformKeys { preset, ids } = entries.get(&keys::PLATFORM)?;
+        let keys::PlatformKeys { preset, ids, pack, pack_compression } = entries.get(&keys::PLATFORM)?;
         let advice =
             if preset.is_none() { "this platform needs a `preset`, or a preset's name; " } else { "" };
         let preset = preset.unwrap_or_else(|| name.into());
@@ -154,7 +154,8 @@ impl<'a> Reader<'a> {
             return Err(entries.mistake("preset", advice.to_owned() + &unknown("preset", &preset, PRESETS)));
         }
         let (name, ids) = (name.into(), ids.unwrap_or_default());
-        self.manifest.platforms.push(Platform { name, preset, ids, settings: entries.settings });
+        let pack = pack.unwrap_or_default().then(|| pack_compression.unwrap_or_default());
+        self.manifest.platforms.push(Platform { name, preset, ids, pack, settings: entries.settings });
         Ok(())
     }
 

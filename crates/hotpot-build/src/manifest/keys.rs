@@ -15,6 +15,7 @@ use serde_json::{Map, Value, json};
 
 use super::text::unknown;
 use super::{Kind, Language};
+use crate::pack::PackCompression;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TopKeys {
@@ -27,11 +28,16 @@ pub struct TopKeys {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub struct PlatformKeys {
     /// The preset that chooses formats and says what the target loads. By default, the platform's name.
     pub preset: Option<String>,
     /// The languages in which to write a constant for each asset.
     pub ids: Option<Vec<Language>>,
+    /// Also write all of the platform's files as one `.hpak` file beside its folder.
+    pub pack: Option<bool>,
+    /// How the pack's entries are compressed. By default, not at all.
+    pub pack_compression: Option<PackCompression>,
 }
 
 #[derive(Deserialize, JsonSchema)]

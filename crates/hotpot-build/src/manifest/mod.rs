@@ -70,6 +70,8 @@ pub struct Platform {
     pub name: String,
     pub preset: String,
     pub ids: Vec<Language>,
+    /// Whether it has a pack, and how that is compressed.
+    pub pack: Option<crate::pack::PackCompression>,
     pub settings: Vec<Setting>,
 }
 

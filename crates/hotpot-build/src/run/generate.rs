@@ -8,7 +8,7 @@ use crate::job::Notes;
 use crate::manifest::{Manifest, Platform};
 use crate::plan::Plan;
 use crate::stamp::Inspector;
-use crate::state::{Content, Made};
+use crate::state::{Content, Ledger, Made};
 
 pub const RESOURCE_HEADER: &str = "Resource.h";
 
@@ -17,7 +17,7 @@ pub fn generate(
     manifest: &Manifest,
     platform: &Platform,
     plan: &Plan,
-    target: Target,
+    (target, outputs): (Target, &Ledger),
     reporter: &Reporter,
 ) -> Result<()> {
     let mut generator = Generator { target, reporter, wanted: Vec::new() };
@@ -35,6 +35,7 @@ pub fn generate(
         let key = Digest::of(header.as_deref().unwrap_or_default().as_bytes());
         generator.file(format!("{}/{RESOURCE_HEADER}", platform.name), key, || header)?;
     }
+    generator.wanted.extend(super::pack::update(platform, outputs, target, reporter)?);
     let mut unwanted =
         target.ledger.journal.keys().filter(|id| generator.wanted.iter().all(|path| path != id));
     unwanted.try_for_each(|id| super::remove(target, id, reporter))

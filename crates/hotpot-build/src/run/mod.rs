@@ -3,6 +3,7 @@
 mod check;
 mod execute;
 pub mod generate;
+pub mod pack;
 mod report;
 mod schedule;
 mod stale;

@@ -162,6 +162,16 @@ impl Ledger {
         Ok(removed)
     }
 
+    /// Takes ownership of a file that the caller writes and keeps right itself, so that it is removed in time.
+    pub fn claim(&self, path: &str) -> Result<()> {
+        if self.record(path).is_none() {
+            let files = vec![OwnedFile { path, digest: Digest::of(&[]), stamp: None }];
+            self.journal.put(path, &Record { source: "", made: None, files })?;
+            self.journal.flush()?;
+        }
+        Ok(())
+    }
+
     fn write(&self, path: &str, content: Content) -> io::Result<()> {
         self.make_folder(paths::split(path).0)?;
         let temporary = self.temporary(path);

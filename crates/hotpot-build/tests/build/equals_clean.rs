@@ -21,8 +21,8 @@ const FILES: [&str; 12] = [
     "m.mtl",
 ];
 const TABLES: [&str; 8] = [
-    "[platform.desktop]\nids = ['c']",
-    "[platform.gles1]",
+    "[platform.desktop]\nids = ['c']\npack = true",
+    "[platform.gles1]\npack = true\npack-compression = 'lz4'",
     "[platform.raylib]",
     "[[rule]]\nmatch = 'd/**'\nmax-size = 4",
     "[[rule]]\nmatch = '**/*.png'\nplatforms = 'desktop'\ncontainer = 'ktx2'",

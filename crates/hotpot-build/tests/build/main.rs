@@ -7,6 +7,8 @@ mod ids;
 mod incremental;
 mod manifest;
 mod models;
+mod packer;
+mod packs;
 mod project;
 mod resources_xml;
 mod safety;

@@ -12,7 +12,7 @@ from PIL import Image
 from support import Check, corpus, hotpot
 
 # The least mean PSNR at fast, balanced and best, a little under what is measured.
-FLOORS = {"bc1": (34.9, 35.25, 35.3), "bc4": (42.3, 42.7, 42.8), "bc5": (42.2, 42.6, 42.7)}
+FLOORS = {"bc1": (34.98, 35.33, 35.43), "bc4": (42.85, 43.25, 43.34), "bc5": (42.76, 43.16, 43.25)}
 CHANNELS = {"bc1": 3, "bc3": 3, "bc4": 1, "bc5": 2, "bc7": 3}
 
 

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 TEXTURE_2D, RGBA, BYTE, FLOAT = 0x0DE1, 0x1908, 0x1401, 0x1406
-ETC1, ETC2 = 0x8D64, 0x9274
+ETC1, ETC2, RGBA32F = 0x8D64, 0x9274, 0x8814
+FRAMEBUFFER, COLOR_ATTACHMENT, TRIANGLE_STRIP = 0x8D40, 0x8CE0, 5
+SHADERS = {
+    0x8B31: "void main() { gl_Position = vec4(gl_VertexID % 2 * 2 - 1, gl_VertexID / 2 * 2 - 1, 0, 1); }",
+    0x8B30: """layout(location = 0) uniform int level; uniform sampler2D image; out vec4 texel;
+        void main() { texel = texelFetch(image, ivec2(gl_FragCoord.xy), level); }""",
+}
 
 
 @dataclass
@@ -44,7 +50,7 @@ class Context:
     """A surfaceless context: OpenGL 4.5, or OpenGL ES 1.1."""
 
     def __init__(self, es1: bool) -> None:
-        os.environ.update(EGL_PLATFORM="surfaceless", LIBGL_ALWAYS_SOFTWARE="1")
+        os.environ.update(EGL_PLATFORM="surfaceless", LIBGL_ALWAYS_SOFTWARE="1", MESA_SHADER_CACHE_DISABLE="true")
         self.es1, self.egl = es1, C.CDLL("libEGL.so.1")
         for name in "eglGetDisplay", "eglCreateContext", "eglGetProcAddress":
             getattr(self.egl, name).restype = C.c_void_p
@@ -56,20 +62,31 @@ class Context:
         version = (C.c_int * 5)(0x3098, major, 0x30FB, minor, 0x3038)
         context = C.c_void_p(self.egl.eglCreateContext(display, None, None, version))
         assert context and self.egl.eglMakeCurrent(display, None, None, context)
+        if not es1:
+            program = self.call("glCreateProgram")
+            for stage, source in SHADERS.items():
+                shader = self.call("glCreateShader", stage)
+                self.call("glShaderSource", shader, 1, C.byref(C.c_char_p(f"#version 450\n{source}".encode())), None)
+                self.call("glCompileShader", shader)
+                self.call("glAttachShader", program, shader)
+            self.call("glLinkProgram", program)
+            self.call("glUseProgram", program)
+            self.bind_new("VertexArray")
 
-    def call(self, name: str, *arguments: Any) -> None:
+    def call(self, name: str, *arguments: Any) -> int:
         def function(name: str) -> Any:
             return C.CFUNCTYPE(C.c_int)(self.egl.eglGetProcAddress(name.encode()))
 
-        function(name)(*(C.c_void_p(a.ctypes.data) if isinstance(a, np.ndarray) else a for a in arguments))
+        result: int = function(name)(*(C.c_void_p(a.ctypes.data) if isinstance(a, np.ndarray) else a for a in arguments))
         error = function("glGetError")()
         assert error == 0, f"{name} failed with {error:#x}"
+        return result
 
-    def bind_new(self, kind: str, target: int) -> int:
+    def bind_new(self, kind: str, *target: int) -> int:
         name = np.zeros(1, np.uint32)
-        suffix = "OES" if kind == "Framebuffer" else ""
+        suffix = "OES" if kind == "Framebuffer" and self.es1 else ""
         self.call(f"glGen{kind}s{suffix}", 1, name)
-        self.call(f"glBind{kind}{suffix}", target, int(name[0]))
+        self.call(f"glBind{kind}{suffix}", *target, int(name[0]))
         return int(name[0])
 
     def upload(self, ktx: Ktx) -> int:
@@ -84,32 +101,37 @@ class Context:
                 self.call("glCompressedTexImage2D", TEXTURE_2D, level, internal, *size, 0, len(data), data)
         return texture
 
-    def read(self, ktx: Ktx, level: int) -> NDArray[np.float32]:
-        """One level's stored values, as the driver decodes them."""
-        self.upload(ktx)
+    def render_to(self, internal: int, width: int, height: int) -> None:
+        target = self.upload(Ktx(BYTE, RGBA, internal, width, height, [bytes(width * height * 4)]))
+        self.bind_new("Framebuffer", FRAMEBUFFER)
+        self.call("glFramebufferTexture2D" + "OES" * self.es1, FRAMEBUFFER, COLOR_ATTACHMENT, TEXTURE_2D, target, 0)
+        self.call("glViewport", 0, 0, width, height)
+
+    def fetch(self, ktx: Ktx, level: int) -> NDArray[np.float32]:
+        """One level as a shader sees it."""
         width, height = ktx.size(level)
+        self.render_to(RGBA32F, width, height)
+        self.upload(ktx)
+        self.call("glUniform1i", 0, level)
+        self.call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
         texels = np.zeros((height, width, 4), np.float32)
-        self.call("glGetTexImage", TEXTURE_2D, level, RGBA, FLOAT, texels)
+        self.call("glReadPixels", 0, 0, width, height, RGBA, FLOAT, texels)
         return texels
 
     def draw(self, ktx: Ktx, level: int) -> Pixels:
         """Draws the texture at one level's size with the fixed pipeline, which needs the whole chain."""
         width, height = ktx.size(level)
-        target = self.upload(Ktx(BYTE, RGBA, RGBA, width, height, [bytes(width * height * 4)]))
-        framebuffer, color_attachment = 0x8D40, 0x8CE0
-        self.bind_new("Framebuffer", framebuffer)
-        self.call("glFramebufferTexture2DOES", framebuffer, color_attachment, TEXTURE_2D, target, 0)
+        self.render_to(RGBA, width, height)
         self.upload(ktx)
         for parameter, nearest in (0x2801, 0x2700), (0x2800, 0x2600):
             self.call("glTexParameteri", TEXTURE_2D, parameter, nearest)
         self.call("glEnable", TEXTURE_2D)
-        self.call("glViewport", 0, 0, width, height)
         uvs = np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32)
         corners = uvs * 2 - 1
         for array, pointer, values in (0x8074, "glVertexPointer", corners), (0x8078, "glTexCoordPointer", uvs):
             self.call("glEnableClientState", array)
             self.call(pointer, 2, FLOAT, 0, values)
-        self.call("glDrawArrays", 5, 0, 4)
+        self.call("glDrawArrays", TRIANGLE_STRIP, 0, 4)
         pixels = np.zeros((height, width, 4), np.uint8)
         self.call("glReadPixels", 0, 0, width, height, RGBA, BYTE, pixels)
         return pixels

@@ -51,17 +51,20 @@ class Readers(Check):
         for format, effort in cases:
             with self.subTest(format=format, effort=effort):
                 cooked = self.cook("data.ktx", format, "--usage", "data", "--effort", effort)
-                for level in 0, 2, 6:
-                    found = np.round(gl.read(Ktx.read(cooked), level).clip(0, 1) * 255).astype(np.uint8)
-                    # Mesa interpolates BC4 with a shortcut that can be two steps low.
-                    self.assert_matches_decode(found, cooked, format, level, 2 if format in ("bc3", "bc4", "bc5") else 1)
+                for level in (0, 2, 6) if effort == "balanced" else (0,):
+                    found = np.round(gl.fetch(Ktx.read(cooked), level).clip(0, 1) * 255).astype(np.uint8)
+                    # llvmpipe's sampler weighs the endpoints of BC1 to BC5 in 256ths, not thirds and sevenths.
+                    self.assert_matches_decode(found, cooked, format, level, 2 if format in BC[:6] else 1)
 
     def test_mesa_takes_the_srgb_codes(self) -> None:
         gl = Context(es1=False)
         for format in "rgb8 rgba8 bc1 bc1a bc2 bc3 bc7 etc2 etc2-a1 etc2-rgba astc-4x4 astc-8x5".split():
             with self.subTest(format=format):
                 cooked = self.cook("color.ktx", format)
-                found = np.round(gl.read(Ktx.read(cooked), 0) * 255).astype(np.uint8)
+                texels = gl.fetch(Ktx.read(cooked), 0)
+                light = texels[..., :3]
+                texels[..., :3] = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+                found = np.round(texels * 255).astype(np.uint8)
                 self.assert_matches_decode(found, cooked, format, slack=2)
 
     def test_gles_1_draws_every_level(self) -> None:

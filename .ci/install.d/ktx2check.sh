@@ -7,7 +7,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cargo info libktx-rs-sys@0.3.3 >/dev/null
 crates=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/libktx-rs-sys-0.3.3*)
-cp -r "${crates[0]}/build/KTX-Software" source
+cp -r "${crates[0]}"/build/* .
+mv KTX-Software source
 # The build calls this script for a version header, and the crate leaves it out.
 printf '#!/bin/sh\n: > "$3/$2"\n' > source/mkversion
 chmod +x source/mkversion

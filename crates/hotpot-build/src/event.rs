@@ -13,6 +13,13 @@ pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 pub enum Event<'a> {
     /// Another build is using the output folder, and this one waits for it.
     Waiting,
+    /// Assets are about to be measured, so that they can be fitted to a budget.
+    Surveying {
+        /// The platform's name.
+        platform: &'a str,
+        /// How many there are.
+        jobs: usize,
+    },
     /// The jobs that are out of date are known, and about to run.
     Started {
         /// How many there are.

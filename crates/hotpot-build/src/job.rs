@@ -35,6 +35,13 @@ pub enum Recipe {
     },
     /// One model. The inputs after the first are the files that it consumes, named as it names them.
     Mesh(MeshRecipe),
+    /// No files, but the [`Notes::alternatives`] of another recipe.
+    Survey {
+        /// The recipe as it is without a budget.
+        of: Box<Recipe>,
+        /// Whether it must stay so.
+        pinned: bool,
+    },
 }
 
 /// All that decides a cooked model besides the bytes of its files.
@@ -112,6 +119,23 @@ pub struct Notes {
     pub gpu_bytes: u64,
     /// The same uncooked: a texture as RGBA8 at its source's size, and a model as its source files.
     pub uncooked_bytes: u64,
+    /// From a survey, the ways that the asset could be cooked, its own first.
+    pub alternatives: Vec<Alternative>,
+}
+
+/// One way to cook an asset: a [`texture::Choice`], or for other assets their size alone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Alternative {
+    /// The `format` setting.
+    pub format: String,
+    /// The `max-size` setting.
+    pub max_size: Option<std::num::NonZeroU32>,
+    /// Width and height.
+    pub size: [u32; 2],
+    /// The bytes that the GPU holds.
+    pub gpu_bytes: u64,
+    /// The squared error that can be seen.
+    pub loss: f64,
 }
 
 impl Blob {
@@ -128,6 +152,7 @@ impl Method {
             Recipe::Texture(_) => texture::VERSION.to_string(),
             Recipe::Atlas { .. } => format!("{}.{}", texture::VERSION, atlas::VERSION),
             Recipe::Mesh(_) => mesh::VERSION.to_string(),
+            Recipe::Survey { ref of, .. } => return Self { version: Self::new(*of.clone()).version, recipe },
         };
         Self { version: format!("{}+{}.{of_kind}", env!("CARGO_PKG_VERSION"), env!("HOTPOT_CODE")), recipe }
     }
@@ -176,6 +201,7 @@ impl Job {
     pub fn run(&self, bytes: &[&[u8]]) -> Result<Product> {
         guarded(|| match &self.method.recipe {
             Recipe::Copy => Ok(Product::default()),
+            Recipe::Survey { of, pinned } => self.survey(of, *pinned, bytes),
             Recipe::Texture(recipe) => texture::cook(&self.images(bytes), recipe).map(Product::from),
             Recipe::Atlas { name, settings, pages } => {
                 let sprites = self
@@ -197,7 +223,7 @@ impl Job {
                 let (gpu_bytes, uncooked_bytes) =
                     (cooked.bytes.len() as u64, bytes.iter().map(|bytes| bytes.len() as u64).sum());
                 let notes =
-                    Notes { warnings: cooked.warnings, choices: Vec::new(), gpu_bytes, uncooked_bytes };
+                    Notes { warnings: cooked.warnings, gpu_bytes, uncooked_bytes, ..Notes::default() };
                 Ok(Product { outputs: vec![Blob::new("", cooked.bytes)], notes })
             }
         })
@@ -219,6 +245,7 @@ impl Job {
     pub fn memory_estimate(&self, bytes: &[&[u8]]) -> u64 {
         match self.method.recipe {
             Recipe::Copy => 0,
+            Recipe::Survey { ref of, .. } => self.with_recipe(of).memory_estimate(bytes).saturating_mul(2),
             Recipe::Texture(_) => texture::memory_estimate(&self.images(bytes)),
             // The sprites, and pages that are not full.
             Recipe::Atlas { .. } => texture::memory_estimate(&self.images(bytes)).saturating_mul(3),
@@ -227,6 +254,29 @@ impl Job {
                 mesh_format(&recipe.extension).map_or(0, |format| mesh::memory_estimate(format, size))
             }
         }
+    }
+
+    fn survey(&self, of: &Recipe, pinned: bool, bytes: &[&[u8]]) -> Result<Product> {
+        let alternatives =
+            match of {
+                // A quality floor is a promise, which a budget may not break.
+                Recipe::Texture(recipe) if recipe.settings.min_psnr.is_none() => {
+                    let choices = texture::survey(&self.images(bytes), recipe)?.into_iter();
+                    let alternative = |texture::Choice { format, max_size, size, gpu_bytes, loss }| {
+                        Alternative { format: format.to_string(), max_size, size, gpu_bytes, loss }
+                    };
+                    choices.take(if pinned { 1 } else { usize::MAX }).map(alternative).collect()
+                }
+                _ => vec![Alternative {
+                    gpu_bytes: self.with_recipe(of).run(bytes)?.notes.gpu_bytes,
+                    ..Alternative::default()
+                }],
+            };
+        Ok(Product { outputs: Vec::new(), notes: Notes { alternatives, ..Notes::default() } })
+    }
+
+    fn with_recipe(&self, recipe: &Recipe) -> Self {
+        Self { method: Arc::new(Method::new(recipe.clone())), inputs: self.inputs.clone() }
     }
 
     fn texture_recipe(&self) -> Option<&texture::Recipe> {
@@ -282,12 +332,12 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 impl Notes {
-    fn add_texture(&mut self, desc: &Desc, [width, height]: [u32; 2]) {
+    fn add_texture(&mut self, desc: &Desc, gpu_bytes: u64, [width, height]: [u32; 2]) {
         let mut uncooked = Desc { format: PixelFormat::Rgba8, ..*desc };
         if desc.images() == 1 && desc.depth == 1 {
             (uncooked.width, uncooked.height) = (width, height);
         }
-        self.gpu_bytes += desc.total_bytes();
+        self.gpu_bytes += gpu_bytes;
         self.uncooked_bytes += uncooked.total_bytes();
     }
 }
@@ -295,7 +345,7 @@ impl Notes {
 impl From<texture::Cooked> for Product {
     fn from(cooked: texture::Cooked) -> Self {
         let mut notes = Notes { warnings: cooked.warnings, choices: cooked.notes, ..Notes::default() };
-        notes.add_texture(&cooked.desc, cooked.source_size);
+        notes.add_texture(&cooked.desc, cooked.gpu_bytes, cooked.source_size);
         Self { outputs: vec![Blob::new("", cooked.bytes)], notes }
     }
 }
@@ -303,10 +353,9 @@ impl From<texture::Cooked> for Product {
 impl From<atlas::Cooked> for Product {
     fn from(cooked: atlas::Cooked) -> Self {
         let mut notes = Notes { warnings: cooked.warnings, choices: cooked.notes, ..Notes::default() };
-        cooked
-            .pages
-            .iter()
-            .for_each(|page| notes.add_texture(&page.desc, [page.desc.width, page.desc.height]));
+        cooked.pages.iter().for_each(|page| {
+            notes.add_texture(&page.desc, page.gpu_bytes, [page.desc.width, page.desc.height])
+        });
         let pages = cooked.pages.into_iter().map(|page| (page.name, page.bytes));
         // The main output goes in last, so that a game that reloads on seeing it finds its pages.
         let files = pages.chain(cooked.sheets).chain([(String::new(), cooked.hatlas)]);

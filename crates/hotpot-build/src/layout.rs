@@ -22,11 +22,13 @@ pub struct Layout {
     cache: Option<PathBuf>,
 }
 
-/// The two places that a platform's files go.
+/// What is recorded of a platform, and the two places that its files go.
 pub(crate) struct Ledgers {
     pub assets: Ledger,
     /// Files that describe all of its assets, such as IDs, in the output folder itself.
     pub generated: Ledger,
+    /// No files, but what each asset could be under a budget.
+    pub surveys: Ledger,
 }
 
 impl Layout {
@@ -96,6 +98,7 @@ impl Layout {
         Ok(Ledgers {
             assets: Ledger::new(self.platform_folder(platform)?, self.state().journal(&assets)?),
             generated: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}.generated"))?),
+            surveys: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}-surveys"))?),
         })
     }
 

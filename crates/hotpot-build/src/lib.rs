@@ -17,6 +17,7 @@
 //! date, gets each one's product from the [`Cache`] or by running its [`job::Job`], and installs it. All
 //! of it runs on the current `rayon` pool.
 
+mod budget;
 mod cache;
 mod clean;
 mod digest;
@@ -51,7 +52,7 @@ pub use layout::Layout;
 pub use manifest::keys::schema;
 pub use options::Options;
 pub use session::Session;
-pub use size::parse_size;
+pub use size::{format_size, parse_size};
 pub use state::Output;
 
 /// Takes a lock. Nothing here leaves guarded data half changed, so a panic elsewhere does not spoil it.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::budget::{Budget, OverBudget};
 use crate::error::{At, Error, Result};
 use crate::event::{Event, Observer, Summary};
 use crate::layout::{Layout, Ledgers};
@@ -68,7 +69,8 @@ impl Session {
         build.generation = generation;
         edited.iter().for_each(|source| source.forget());
         let reporter = Reporter::new(&self.options, observer);
-        if edited.iter().any(|source| source.shapes_plan()) {
+        let fits = build.platforms.iter().any(|built| built.fitting().is_some());
+        if fits || edited.iter().any(|source| source.shapes_plan()) {
             build.plan(&reporter);
             build.run(Scope::Sources, &reporter)?;
         } else {
@@ -145,6 +147,12 @@ struct PlatformBuild {
     failures: HashSet<String>,
 }
 
+impl PlatformBuild {
+    fn fitting(&self) -> Option<Budget> {
+        self.platform.budget.filter(|budget| budget.over == OverBudget::Fit)
+    }
+}
+
 /// How much may have changed since the last run.
 #[derive(Clone, Copy)]
 enum Scope<'a> {
@@ -204,6 +212,14 @@ impl Build {
     }
 
     fn run(&mut self, scope: Scope, reporter: &Reporter) -> Result<()> {
+        let least = self.platforms.iter_mut().map(|built| {
+            let Some(budget) = built.fitting() else { return Ok(None) };
+            let PlatformBuild { platform, plan, ledgers, .. } = built;
+            reporter.time("fit the budget", || {
+                budget.fit(&platform.name, plan, &mut ledgers.surveys, &self.sources, reporter)
+            })
+        });
+        let least = least.collect::<Result<Vec<_>>>()?;
         let outcome = self.update_assets(scope, reporter);
         if reporter.options.dry_run {
             return outcome.and_then(|()| self.generate(reporter));
@@ -211,6 +227,11 @@ impl Build {
         // Whatever went wrong, what was written must be remembered.
         let saved = reporter.time("save the state", || self.save());
         outcome.and(saved)?;
+        for (PlatformBuild { platform, ledgers, .. }, least) in self.platforms.iter().zip(least) {
+            if let Some(budget) = platform.budget {
+                budget.check(&platform.name, &ledgers.assets, least, reporter);
+            }
+        }
         reporter.time("generate", || self.generate(reporter))?;
         for built in &mut self.platforms {
             built.ledgers.generated.commit()?;

@@ -24,3 +24,13 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
         _ => Err(format!("`{text}` is not a size: write a number and a unit, such as \"512 MiB\"")),
     }
 }
+
+/// An amount in the largest binary unit that keeps it at 1 or more.
+pub fn format_size(bytes: u64) -> String {
+    match bytes.checked_ilog2().unwrap_or(0) / 10 {
+        0 => format!("{bytes} B"),
+        1 => format!("{:.1} KiB", bytes as f64 / 1024.0),
+        2 => format!("{:.1} MiB", bytes as f64 / (1 << 20) as f64),
+        _ => format!("{:.2} GiB", bytes as f64 / (1 << 30) as f64),
+    }
+}

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
+pub use hotpot_build::format_size as bytes;
 use serde_json::{Value, json};
 
 /// Why a command did not succeed.
@@ -118,14 +119,4 @@ impl Console {
 
 fn to_stderr(message: impl Display) {
     let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
-}
-
-/// A byte count in the largest binary unit that keeps it at 1 or more.
-pub fn bytes(count: u64) -> String {
-    match count.checked_ilog2().unwrap_or(0) / 10 {
-        0 => format!("{count} B"),
-        1 => format!("{:.1} KiB", count as f64 / 1024.0),
-        2 => format!("{:.1} MiB", count as f64 / (1 << 20) as f64),
-        _ => format!("{:.2} GiB", count as f64 / (1 << 30) as f64),
-    }
 }

@@ -15,6 +15,7 @@ use toml::de::{DeTable, DeValue};
 use super::keys::{self, Keys, Setting, Table};
 use super::text::{Text, unknown};
 use super::{Atlas, Manifest, Owner, Pattern, Platform, Rule, Scope, With, is_preset};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::paths;
 
@@ -146,16 +147,22 @@ impl<'a> Reader<'a> {
         }
         let table = self.table(table, "[platform.desktop]")?;
         let entries = self.entries(table, span.clone(), keys::PLATFORM_TABLE.keys, &[])?;
-        let keys::PlatformKeys { preset, ids, pack, pack_compression } = entries.get(&keys::PLATFORM)?;
+        let keys::PlatformKeys { preset, ids, pack, pack_compression, budget, over_budget } = entries.get(&keys::PLATFORM)?;
         let advice =
             if preset.is_none() { "this platform needs a `preset`, or a preset's name; " } else { "" };
         let preset = preset.unwrap_or_else(|| name.into());
         if !is_preset(&preset) {
             return Err(entries.mistake("preset", advice.to_owned() + &unknown("preset", &preset, PRESETS)));
         }
+        if budget.is_none() && over_budget.is_some() {
+            return Err(
+                entries.mistake("over-budget", "this needs a `budget`, such as \"24 MiB\"".to_owned())
+            );
+        }
+        let budget = budget.map(|limit| Budget { limit, over: over_budget.unwrap_or_default() });
         let (name, ids) = (name.into(), ids.unwrap_or_default());
         let pack = pack.unwrap_or_default().then(|| pack_compression.unwrap_or_default());
-        self.manifest.platforms.push(Platform { name, preset, ids, pack, settings: entries.settings });
+        self.manifest.platforms.push(Platform { name, preset, ids, pack, budget, settings: entries.settings });
         Ok(())
     }
 

@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 use super::text::unknown;
 use super::{Kind, Language};
 use crate::pack::PackCompression;
+use crate::budget::OverBudget;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TopKeys {
@@ -38,6 +39,11 @@ pub struct PlatformKeys {
     pub pack: Option<bool>,
     /// How the pack's entries are compressed. By default, not at all.
     pub pack_compression: Option<PackCompression>,
+    /// The most GPU memory that the platform's textures and meshes may take together, such as "24 MiB".
+    #[schemars(with = "Option<String>")]
+    pub budget: Option<Size>,
+    /// What to do when they need more. By default, fail.
+    pub over_budget: Option<OverBudget>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,6 +74,41 @@ pub struct RuleKeys {
     /// What to call a texture that has `with`, in place of its first image: a path as in `with`, without
     /// an extension.
     pub name: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[expect(dead_code, reason = "the budget reads these from a task's settings")]
+pub struct ShareKeys {
+    /// How much these textures' loss counts when fitting to a budget. By default, 1.
+    #[schemars(with = "Option<f64>")]
+    pub weight: Option<Weight>,
+    /// Keep these textures' format and size when fitting to a budget.
+    pub pin: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Weight;
+
+impl TryFrom<f64> for Weight {
+    type Error = &'static str;
+
+    fn try_from(weight: f64) -> Result<Self, Self::Error> {
+        (0.0..=1e9).contains(&weight).then_some(Self).ok_or("expected a number from 0 to 1e9")
+    }
+}
+
+/// Bytes, written as a number or with a unit.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Size(pub u64);
+
+impl TryFrom<Value> for Size {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        crate::parse_size(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).map(Self)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -104,6 +145,7 @@ pub static PLATFORM: Keys = Keys::of::<PlatformKeys>();
 pub static SCOPE: Keys = Keys::of::<ScopeKeys>();
 pub static MATCH: Keys = Keys::of::<MatchKeys>();
 pub static RULE: Keys = Keys::of::<RuleKeys>();
+pub static SHARE: Keys = Keys::of::<ShareKeys>();
 pub static NAME: Keys = Keys::of::<NameKeys>();
 pub static TEXTURE: Keys = Keys::of::<TextureSettings>();
 pub static MESH: Keys = Keys::of::<MeshSettings>();
@@ -119,7 +161,7 @@ pub struct Table {
 pub static PLATFORM_TABLE: Table =
     Table { name: "platform", keys: &[&PLATFORM, &TEXTURE, &MESH], required: &[] };
 pub static RULE_TABLE: Table =
-    Table { name: "rule", keys: &[&MATCH, &SCOPE, &RULE, &TEXTURE, &MESH], required: &["match"] };
+    Table { name: "rule", keys: &[&MATCH, &SCOPE, &RULE, &SHARE, &TEXTURE, &MESH], required: &["match"] };
 pub static ATLAS_TABLE: Table =
     Table { name: "atlas", keys: &[&NAME, &MATCH, &SCOPE, &ATLAS, &TEXTURE], required: &["name", "match"] };
 pub static TABLES: [&Table; 3] = [&PLATFORM_TABLE, &RULE_TABLE, &ATLAS_TABLE];

@@ -72,6 +72,7 @@ pub struct Platform {
     pub ids: Vec<Language>,
     /// Whether it has a pack, and how that is compressed.
     pub pack: Option<crate::pack::PackCompression>,
+    pub budget: Option<crate::budget::Budget>,
     pub settings: Vec<Setting>,
 }
 

@@ -19,7 +19,7 @@ use globset::Candidate;
 use probe::Probed;
 use rayon::prelude::*;
 use steps::{Selection, Steps};
-pub use task::{Embedded, Refusal, Task};
+pub use task::{Embedded, Refusal, Step, Task};
 
 use crate::layout::Layout;
 use crate::manifest::{Manifest, Owner, Platform};

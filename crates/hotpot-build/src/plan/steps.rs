@@ -92,7 +92,8 @@ impl<'a> Steps<'a> {
         if let Some((_, resolved)) = self.textures.get(&key) {
             return resolved.clone();
         }
-        let resolved = self.texture_recipe(selection, hint, as_png).map(|(recipe, origins)| {
+        let resolved = self.texture_recipe(selection, hint, as_png).map(|(recipe, mut origins)| {
+            origins.extend(self::origins(&keys::SHARE, &selection.settings));
             let extension = recipe.extension();
             (self.of(Recipe::Texture(recipe), origins.into()), extension)
         });

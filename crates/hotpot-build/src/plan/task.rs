@@ -88,7 +88,7 @@ impl Task {
 
     pub fn class(&self) -> Class {
         match self.step.method.recipe {
-            Recipe::Copy => Class::File,
+            Recipe::Copy | Recipe::Survey { .. } => Class::File,
             Recipe::Texture(_) => Class::Texture,
             Recipe::Atlas { .. } => Class::Atlas,
             Recipe::Mesh(_) => Class::Mesh,

@@ -1,6 +1,7 @@
 //! Builds of small projects in temporary folders, through the library.
 
 mod atlases;
+mod budget;
 mod cache;
 mod equals_clean;
 mod ids;

@@ -4,6 +4,7 @@ mod convert;
 mod icc;
 mod open;
 mod png;
+mod tga;
 mod traits;
 
 use std::sync::atomic::AtomicU64;

@@ -6,7 +6,7 @@ use hotpot_runtime::texture::{Content, Shape, Texture};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::png::Png;
-use super::{Picture, Pixels, Source};
+use super::{Picture, Pixels, Source, tga};
 use crate::error::bail;
 use crate::texture::MAX_SIDE;
 use crate::texture::decode::Level;
@@ -71,12 +71,9 @@ pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
-    // TGA has no signature, so a header with a known image type and depth has to do.
-    let is_tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..])
-        && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32));
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => Ok(format),
-        _ if is_tga => Ok(ImageFormat::Tga),
+        _ if tga::recognizes(bytes) => Ok(ImageFormat::Tga),
         _ if bytes.is_empty() => bail!("the file is empty"),
         _ if bytes.starts_with(b"version https://git-lfs") => {
             bail!("this is a Git LFS pointer, not the image: run `git lfs pull`")
@@ -103,6 +100,11 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
 }
 
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
+    if format == ImageFormat::Tga {
+        let library =
+            |bytes: &[u8]| DynamicImage::from_decoder(decoder(bytes, format)?).map_err(unreadable(format));
+        return tga::decode(bytes, library).map(Picture::decoded);
+    }
     let mut decoder = decoder(bytes, format)?;
     let icc_profile = decoder.icc_profile().ok().flatten();
     let orientation = decoder.orientation().ok();

@@ -209,3 +209,19 @@ fn damage_anywhere_in_a_png_is_refused() {
         assert!(texture::read_rgba8(&bytes, texture::Usage::Data).is_err(), "byte {at}");
     }
 }
+
+#[test]
+fn tga_alpha_is_kept_unless_it_is_only_padding() {
+    let alphas = |depth: u8, alpha_bits: u8, data: &[u8]| {
+        let file = [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, depth, alpha_bits], data].concat();
+        let texels = texels(&cook(&file, "usage=data"), 0);
+        assert!(texels.iter().all(|texel| texel[..3] == [255, 0, 0]));
+        [texels[0][3], texels[1][3]]
+    };
+    assert_eq!(alphas(32, 0, &[0, 0, 255, 0, 0, 0, 255, 0]), [255, 255]);
+    assert_eq!(alphas(32, 0, &[0, 0, 255, 9, 0, 0, 255, 0]), [9, 0]);
+    assert_eq!(alphas(32, 8, &[0, 0, 255, 0, 0, 0, 255, 0]), [0, 0]);
+    assert_eq!(alphas(16, 1, &[0, 0xFC, 0, 0x7C]), [255, 0]);
+    assert_eq!(alphas(16, 1, &[0, 0x7C, 0, 0x7C]), [255, 255]);
+    assert_eq!(alphas(16, 0, &[0, 0xFC, 0, 0x7C]), [255, 255]);
+}

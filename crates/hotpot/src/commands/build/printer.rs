@@ -31,6 +31,9 @@ impl<'a> Printer<'a> {
         let console = self.console;
         match event {
             Event::Waiting => console.status("Waiting for another build of this output folder"),
+            Event::Surveying { platform, jobs } => {
+                console.status(format_args!("Measuring {jobs} assets for the budget of {platform}"))
+            }
             Event::Started { jobs, weight }
                 if jobs > 0 && !console.quiet && !console.is_json() && !self.dry_run =>
             {

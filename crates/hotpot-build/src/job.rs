@@ -119,8 +119,25 @@ pub struct Notes {
     pub gpu_bytes: u64,
     /// The same uncooked: a texture as RGBA8 at its source's size, and a model as its source files.
     pub uncooked_bytes: u64,
+    /// How long the job took where it ran. Unlike all else here, it differs from run to run.
+    pub cook_micros: u64,
+    /// What a model came to.
+    pub mesh: Option<MeshFacts>,
     /// From a survey, the ways that the asset could be cooked, its own first.
     pub alternatives: Vec<Alternative>,
+}
+
+/// What a model came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MeshFacts {
+    /// Vertices.
+    pub vertices: usize,
+    /// Triangles at full detail.
+    pub triangles: usize,
+    /// Parts, which are draw calls.
+    pub parts: usize,
+    /// The most that quantising moved any coordinate.
+    pub position_error: f32,
 }
 
 /// One way to cook an asset: a [`texture::Choice`], or for other assets their size alone.
@@ -222,8 +239,10 @@ impl Job {
                 )?;
                 let (gpu_bytes, uncooked_bytes) =
                     (cooked.bytes.len() as u64, bytes.iter().map(|bytes| bytes.len() as u64).sum());
+                let mesh::Summary { vertices, triangles, parts, position_error, .. } = cooked.summary;
+                let mesh = Some(MeshFacts { vertices, triangles, parts, position_error });
                 let notes =
-                    Notes { warnings: cooked.warnings, gpu_bytes, uncooked_bytes, ..Notes::default() };
+                    Notes { warnings: cooked.warnings, gpu_bytes, uncooked_bytes, mesh, ..Notes::default() };
                 Ok(Product { outputs: vec![Blob::new("", cooked.bytes)], notes })
             }
         })

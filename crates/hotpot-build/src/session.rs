@@ -12,6 +12,7 @@ use crate::event::{Event, Observer, Summary};
 use crate::layout::{Layout, Ledgers};
 use crate::manifest::{Manifest, Platform};
 use crate::plan::{self, Plan, Project, Task};
+use crate::report::{self, Analysis};
 use crate::run::{self, Reporter, Target};
 use crate::sources::{self, Listing, Source, Sources};
 use crate::state::{Journal, Lock, Output};
@@ -102,6 +103,17 @@ impl Session {
         let built =
             self.last.iter().flat_map(|build| &build.platforms).find(|built| built.platform.name == platform);
         built.map(|built| built.ledgers.assets.outputs()).unwrap_or_default()
+    }
+
+    /// Measures what the last build left, which decodes every texture and its source.
+    pub fn analyze(&self) -> Analysis {
+        let platforms = self.last.iter().flat_map(|build| {
+            let gather = |built: &PlatformBuild| {
+                report::gather(&built.platform, &built.plan, &built.ledgers.assets, &build.sources)
+            };
+            build.platforms.iter().map(gather)
+        });
+        Analysis { platforms: platforms.collect(), changes: None }
     }
 
     /// The folders and files whose change can alter the next build.

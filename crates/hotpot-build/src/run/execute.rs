@@ -136,11 +136,16 @@ impl<'a> Work for Executor<'a> {
 
     fn run(&self, (batch, inputs): Self::Loaded) {
         let jobs: Vec<_> = batch.iter().map(|twins| &twins[0].job).collect();
+        let started = std::time::Instant::now();
         let results = Job::run_each(&jobs, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let cook_micros = started.elapsed().as_micros() as u64 / jobs.len() as u64;
         drop(inputs);
         for (twins, result) in batch.iter().zip(results) {
             match result {
-                Ok(product) => self.finish(twins, &product),
+                Ok(mut product) => {
+                    product.notes.cook_micros = cook_micros;
+                    self.finish(twins, &product)
+                }
                 Err(error) => {
                     twins.iter().for_each(|pending| self.fail(pending, &pending.task.locate(error.clone())))
                 }

@@ -11,6 +11,7 @@ mod models;
 mod packer;
 mod packs;
 mod project;
+mod report;
 mod resources_xml;
 mod safety;
 mod watch;

@@ -23,11 +23,13 @@ mod target;
 mod values;
 mod write;
 
+pub use choose::inspect::Inspection;
 pub use choose::survey::Choice;
 use hotpot_runtime::texture::{Content, Desc};
 use rayon::prelude::*;
 pub use recipe::Recipe;
 pub use settings::{Container, Dither, Effort, Filter, Metric, NormalY, Shape, TextureSettings, Usage};
+pub use source::has_alpha_channel;
 pub use target::{Chain, Loads, PRESETS, PowerOfTwo, Target};
 pub use values::{Channels, Format, Mips, Resize, Swizzle, Wrap, WrapMode, Zstd};
 
@@ -95,6 +97,11 @@ pub fn survey(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Vec<Choice>> {
     choose::survey::survey(&pipeline::Job::new(&open(inputs, false)?, recipe)?, recipe)
 }
 
+/// Compares the file that a recipe gave with its sources.
+pub fn inspect(inputs: &[Input<'_>], recipe: &Recipe, cooked: &[u8], close_ups: bool) -> Result<Inspection> {
+    choose::inspect::inspect(&pipeline::Job::new(&open(inputs, false)?, recipe)?, recipe, cooked, close_ups)
+}
+
 /// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
 pub fn read_rgba8(bytes: &[u8], usage: Usage) -> Result<image::RgbaImage> {
     let source = Source::open(bytes, false)?;
@@ -145,11 +152,11 @@ fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
 
 fn read_plane<T: plane::Sample>(picture: &Picture<'_>, content: Content) -> Result<plane::Plane<T>> {
     let range = if content == Content::Light { [0.0, 65504.0] } else { [0.0, 1.0] };
+    read_as(picture, &Wanted { content, range, straight: content != Content::Data })
+}
+
+fn read_as<T: plane::Sample>(picture: &Picture<'_>, wanted: &Wanted) -> Result<plane::Plane<T>> {
     let clamped = Default::default();
-    let rows = picture.rows(
-        &Wanted { content, range, straight: content != Content::Data },
-        Traits::NONE,
-        &clamped,
-    )?;
+    let rows = picture.rows(wanted, Traits::NONE, &clamped)?;
     stripes::Feed::Streamed(Box::new(rows)).hold().map_err(Interruption::into_error)
 }

@@ -72,11 +72,26 @@ impl<'a> Job<'a> {
 
     /// Each face, layer or slice of level 0, from sources that are not streamed.
     pub fn top_level<T: Sample>(&self, recipe: &Recipe, plan: &Plan) -> crate::Result<Vec<Plane<T>>> {
+        self.with_pipeline(recipe, plan, |pipeline| {
+            hold(pipeline.shape_for(0, pipeline.read(pipeline.first_given())?)?)
+        })
+    }
+
+    /// The first face, layer or slice at its own size, from sources that are not streamed.
+    pub fn first_image<T: Sample>(&self, recipe: &Recipe, plan: &Plan) -> crate::Result<Plane<T>> {
+        self.with_pipeline(recipe, plan, |pipeline| pipeline.read(0)?.swap_remove(0).hold())
+    }
+
+    fn with_pipeline<R>(
+        &self,
+        recipe: &Recipe,
+        plan: &Plan,
+        work: impl FnOnce(&Pipeline<'_>) -> Result<R>,
+    ) -> crate::Result<R> {
         let clamped = AtomicU64::new(0);
         let pipeline =
             Pipeline { sources: &self.sources, recipe, plan, traits: self.traits, clamped: &clamped };
-        let images = pipeline.read(pipeline.first_given()).and_then(|images| pipeline.shape_for(0, images));
-        images.and_then(hold).map_err(Interruption::into_error)
+        work(&pipeline).map_err(Interruption::into_error)
     }
 }
 

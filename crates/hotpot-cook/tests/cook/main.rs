@@ -1,4 +1,5 @@
 //! The jobs, through their public interface.
 
 mod atlas;
+mod reference;
 mod texture;

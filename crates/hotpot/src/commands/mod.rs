@@ -4,10 +4,12 @@ mod atlas;
 mod build;
 mod clean;
 mod compare;
+mod completions;
 mod decode;
 mod info;
 mod init;
 mod mesh;
+mod report;
 mod schema;
 mod texture;
 
@@ -31,12 +33,18 @@ pub enum Command {
     Decode(decode::Args),
     /// Measure how far one image or texture is from another
     Compare(compare::Args),
+    /// Build, and show where the memory went and how good the results are
+    Report(report::Args),
     /// Write a first hotpot.toml for a folder
     Init(init::Args),
     /// Remove what builds have written
     Clean(clean::Args),
     /// Print the JSON schema of hotpot.toml, for editors
     Schema,
+    /// Print a script that completes hotpot's arguments in a shell
+    Completions(completions::Args),
+    /// Print the manual page
+    Man,
 }
 
 impl Command {
@@ -52,6 +60,9 @@ impl Command {
             Self::Compare(args) => compare::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Clean(args) => clean::run(args, console),
+            Self::Report(args) => report::run(args, console),
+            Self::Completions(args) => completions::run(args, console),
+            Self::Man => completions::man(console),
             Self::Schema => schema::run(console),
         }
     }

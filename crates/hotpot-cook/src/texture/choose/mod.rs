@@ -1,6 +1,7 @@
 //! Choosing a format and size by trying them: for a quality floor, and for a memory budget.
 
 pub(super) mod floor;
+pub(super) mod inspect;
 mod loss;
 pub(super) mod survey;
 

@@ -103,14 +103,14 @@ fn choices<T: Sample>(job: &Job<'_>, recipe: &Recipe, usual: &Plan) -> Result<Ve
     Ok(choices)
 }
 
-fn resized<T: Sample>(plane: &Plane<T>, size: [usize; 2], plan: &Plan) -> Result<Plane<T>> {
+pub(super) fn resized<T: Sample>(plane: &Plane<T>, size: [usize; 2], plan: &Plan) -> Result<Plane<T>> {
     let resampler =
         Resampler::new(plane.size(), size, plan.filter, plan.space, Edge::Wrap(plan.wrap.planar()));
     pass(Feed::Borrowed(plane), None, Some(&resampler)).map_err(|interruption| interruption.into_error())
 }
 
 /// What is lost when a GPU enlarges `small` to stand for `full`, judged by a sample of the rows.
-fn blur<T: Sample>(full: &Plane<T>, small: &Plane<T>, plan: &Plan, judge: &Judge) -> Loss {
+pub(super) fn blur<T: Sample>(full: &Plane<T>, small: &Plane<T>, plan: &Plan, judge: &Judge) -> Loss {
     let enlarge =
         Resampler::new(small.size(), full.size(), Filter::Tent, plan.space, Edge::Wrap(plan.wrap.planar()));
     let window = Window::whole(small);

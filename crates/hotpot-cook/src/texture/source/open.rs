@@ -51,6 +51,15 @@ pub(in crate::texture) fn header_size(bytes: &[u8]) -> Result<(u64, u64)> {
     Ok((u64::from(width) * u64::from(height), decoder.color_type().bytes_per_pixel().into()))
 }
 
+/// Whether an image file was saved with an alpha channel, whatever is in it.
+pub fn has_alpha_channel(bytes: &[u8]) -> bool {
+    // A GIF decodes to RGBA whether or not it has a transparent colour.
+    let format = format_of(bytes).ok().filter(|&format| format != ImageFormat::Gif);
+    format
+        .and_then(|format| decoder(bytes, format).ok())
+        .is_some_and(|decoder| decoder.color_type().has_alpha())
+}
+
 pub(in crate::texture) fn check_size(width: u32, height: u32, images: u64) -> Result<()> {
     if width == 0 || height == 0 {
         bail!("the image is {width}×{height}: it has no texels");

@@ -1,0 +1,73 @@
+//! `hotpot report`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use hotpot_build::Session;
+use hotpot_build::report::{Analysis, Change};
+
+use super::build::{Printer, Project};
+use crate::console::{self, Console, Failure};
+use crate::files;
+
+/// How many changes are listed on the terminal.
+const LISTED: usize = 20;
+
+#[derive(clap::Args)]
+#[command(mut_arg("out", |out| out.short(None)), mut_arg("dry_run", |dry_run| dry_run.hide(true)))]
+pub struct Args {
+    #[command(flatten)]
+    project: Project,
+    /// The file to write [default: report.html in the output folder; with --json, standard output]
+    #[arg(short = 'o', long, value_name = "FILE", conflicts_with = "dry_run")]
+    output: Option<PathBuf>,
+    /// Give the data as JSON, and not as a page
+    #[arg(long)]
+    json: bool,
+    /// Show what has changed since this earlier --json report
+    #[arg(long, value_name = "OLD.json")]
+    against: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
+    let started = Instant::now();
+    let old = args.against.as_deref().map(read_report).transpose()?;
+    let options = args.project.options();
+    let printer = Printer::new(console, &options, false);
+    let mut session = Session::new(&args.project.path, options);
+    let summary = session.build(&|event| printer.show(event))?;
+    printer.conclude(&Ok(summary), started.elapsed());
+
+    let mut analysis = console.time("measure", || session.analyze());
+    if let Some(old) = &old {
+        analysis.compare_with(old);
+        describe_changes(analysis.changes.as_deref().unwrap_or_default(), console);
+    }
+    let is_json = args.json || args.output.as_deref().is_some_and(|path| files::extension(path) == "json");
+    let text = if is_json { serde_json::json!(analysis).to_string() } else { analysis.to_html() };
+    match args.output {
+        None if is_json => console.print(text),
+        output => {
+            let path = output.unwrap_or(session.layout()?.out.join("report.html"));
+            files::write(&path, text.as_bytes(), &session.inputs())?;
+            console.status(format_args!("Wrote {}", path.display()));
+        }
+    }
+    if summary.failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn read_report(path: &Path) -> Result<Analysis, Failure> {
+    let not_a_report =
+        |error| Failure::in_file(path, format_args!("not the output of `hotpot report --json`: {error}"));
+    serde_json::from_slice(&files::read(path)?).map_err(not_a_report)
+}
+
+fn describe_changes(changes: &[Change], console: &Console) {
+    let growth =
+        |bytes: i64| format!("{}{}", if bytes < 0 { '-' } else { '+' }, console::bytes(bytes.unsigned_abs()));
+    for Change { platform, path, change, gpu_bytes, .. } in changes.iter().take(LISTED) {
+        console.status(format_args!("{:>12}  {change} {platform}/{path}", growth(*gpu_bytes)));
+    }
+    let total = growth(changes.iter().map(|change| change.gpu_bytes).sum());
+    console.status(format_args!("{total:>12}  of GPU memory in {} changed assets", changes.len()));
+}

@@ -66,8 +66,8 @@ pub(crate) fn retire_platforms(
 
 fn remove_platform(platform: &str, built: &Journal, layout: &Layout, reporter: &Reporter) -> Result<()> {
     check_platform_name(platform).at(&layout.out)?;
-    let Ledgers { assets, generated } = layout.ledgers(platform)?;
-    for ledger in [generated, assets] {
+    let Ledgers { assets, generated, surveys } = layout.ledgers(platform)?;
+    for ledger in [surveys, generated, assets] {
         ledger
             .journal
             .keys()

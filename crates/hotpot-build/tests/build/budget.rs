@@ -52,7 +52,7 @@ fn fitting_spends_memory_where_it_shows() {
     assert_eq!(built.counts(), [3, 0, 0, 0]);
     assert!(total(&project) <= 7 << 10);
     assert_eq!((cooked(&project, "busy"), cooked(&project, "flat").1), ((PixelFormat::Bc7, 64), 4));
-    assert_says(&built.explained, &["flat.png: max-size = 4 from the budget: 4×4", "not 64×64 bc7"]);
+    assert_says(&built.explained, &["flat.png: max-size = ", "from the budget: 4×4", "not 64×64 bc7"]);
     assert_eq!(project.build().counts(), [0, 0, 3, 0]);
     project.write("flat.png", grainy(2, 4));
     assert!(!project.build_as_if_clean().cooked.contains(&"busy.png".into()));

@@ -147,7 +147,8 @@ impl<'a> Reader<'a> {
         }
         let table = self.table(table, "[platform.desktop]")?;
         let entries = self.entries(table, span.clone(), keys::PLATFORM_TABLE.keys, &[])?;
-        let keys::PlatformKeys { preset, ids, pack, pack_compression, budget, over_budget } = entries.get(&keys::PLATFORM)?;
+        let keys::PlatformKeys { preset, ids, pack, pack_compression, budget, over_budget } =
+            entries.get(&keys::PLATFORM)?;
         let advice =
             if preset.is_none() { "this platform needs a `preset`, or a preset's name; " } else { "" };
         let preset = preset.unwrap_or_else(|| name.into());
@@ -162,7 +163,14 @@ impl<'a> Reader<'a> {
         let budget = budget.map(|limit| Budget { limit, over: over_budget.unwrap_or_default() });
         let (name, ids) = (name.into(), ids.unwrap_or_default());
         let pack = pack.unwrap_or_default().then(|| pack_compression.unwrap_or_default());
-        self.manifest.platforms.push(Platform { name, preset, ids, pack, budget, settings: entries.settings });
+        self.manifest.platforms.push(Platform {
+            name,
+            preset,
+            ids,
+            pack,
+            budget,
+            settings: entries.settings,
+        });
         Ok(())
     }
 

@@ -15,8 +15,8 @@ use serde_json::{Map, Value, json};
 
 use super::text::unknown;
 use super::{Kind, Language};
-use crate::pack::PackCompression;
 use crate::budget::OverBudget;
+use crate::pack::PackCompression;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TopKeys {

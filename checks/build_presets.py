@@ -23,8 +23,12 @@ FOLDERS = ["game", "sprites", "meshes/gltf"]
 
 
 def mean_error(drawn: Image.Image, expected: Image.Image) -> float:
-    """The mean difference, from 0 to 255, of colour weighted by alpha and of alpha, over what is not empty."""
-    a, b = (np.asarray(image.convert("RGBA").convert("RGBa").resize(drawn.size), float) for image in (drawn, expected))
+    """The mean difference, from 0 to 255, of colour weighted by alpha and of alpha, over what is not empty.
+
+    It is taken at a quarter of the size, since fitting to a target resamples images and may round alpha.
+    """
+    size = (max(drawn.width // 4, 1), max(drawn.height // 4, 1))
+    a, b = (np.asarray(image.convert("RGBA").convert("RGBa").resize(size), float) for image in (drawn, expected))
     covered = (a[..., 3] + b[..., 3]) > 0
     return float(np.abs(a - b)[covered].mean())
 
@@ -51,9 +55,8 @@ class Presets(Check):
 
     def test_a_plain_folder_builds_at_full_size(self) -> None:
         hotpot("build", CORPUS / "game", "--platform", "desktop-legacy", "--out", self.scratch / "out")
-        cooked = {path.stem: Image.open(path) for path in (self.scratch / "out/desktop-legacy").iterdir()}
         for source in corpus("game/*.png"):
-            with cooked[source.stem] as drawn, Image.open(source) as expected:
+            with Image.open(self.scratch / f"out/desktop-legacy/{source.stem}.dds") as drawn, Image.open(source) as expected:
                 self.assertLess(mean_error(drawn, expected), 8, source.name)
 
     def test_love_draws_its_build(self) -> None:

@@ -54,6 +54,20 @@ class Tools(Check):
     def test_cmake_with_a_folder_for_each_configuration(self) -> None:
         self.check_cmake("Ninja Multi-Config", "Debug/greeter")
 
+    def test_cmake_puts_a_pack_beside_the_executable(self) -> None:
+        project = self.copy_example("cmake")
+        manifest = (project / "hotpot.toml").read_text()
+        (project / "hotpot.toml").write_text(f"{manifest}pack = true\n")
+        build = self.configure(project, "Ninja")
+        for greeting in b"first greeting", b"second greeting":
+            (project / "assets/greeting.txt").write_bytes(greeting)
+            run("cmake", "--build", build)
+            run("cmake", "--install", build, "--prefix", self.scratch / greeting.decode())
+            self.assertIn(greeting, (self.scratch / greeting.decode() / "bin/desktop.hpak").read_bytes())
+        (project / "hotpot.toml").write_text(manifest)
+        run("cmake", "--build", build)
+        self.assertFalse((build / "desktop.hpak").exists())
+
     def test_cmake_with_resources_xml(self) -> None:
         project = self.copy_example("cmake")
         lists = project / "CMakeLists.txt"

@@ -23,12 +23,26 @@ Hotpot
   ``OPTIONS``
     Further arguments for ``hotpot build``.
 
+  A platform with ``pack = true`` also has its ``<platform>.hpak`` put beside the target, and installed.
   The target can include the generated ``<platform>.h``, ``<platform>.hpp`` or ``Resource.h``.
   ``HOTPOT_EXECUTABLE`` names the program; by default it is found on the path.
 #]=======================================================================]
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...3.31)
+
+# Run as a script, this file keeps COPY equal to PACK. The copy gets its name only when it is whole, since a
+# running game may have the old one mapped.
+if(CMAKE_SCRIPT_MODE_FILE)
+  if(EXISTS "${PACK}" AND "${PACK}" IS_NEWER_THAN "${COPY}")
+    file(TOUCH "${PACK}.copied")
+    execute_process(COMMAND "${CMAKE_COMMAND}" -E copy "${PACK}" "${COPY}.tmp" COMMAND_ERROR_IS_FATAL ANY)
+    file(RENAME "${COPY}.tmp" "${COPY}")
+  elseif(NOT EXISTS "${PACK}" AND EXISTS "${PACK}.copied")
+    file(REMOVE "${COPY}" "${PACK}.copied")
+  endif()
+  return()
+endif()
 
 find_program(HOTPOT_EXECUTABLE hotpot DOC "The hotpot asset compiler" NO_CMAKE_FIND_ROOT_PATH)
 
@@ -65,16 +79,20 @@ function(hotpot_add_assets target)
   string(MAKE_C_IDENTIFIER "${target}_${arg_DESTINATION}" cook)
   set(out "${CMAKE_CURRENT_BINARY_DIR}/hotpot/${cook}")
   set(assets "$<TARGET_FILE_DIR:${target}>/${arg_DESTINATION}")
+  set(pack "$<TARGET_FILE_DIR:${target}>/${arg_PLATFORM}.hpak")
 
   # The command always runs: hotpot finds what is out of date, new files included, sooner than the build
   # tool could. It leaves an unchanged header alone, so nothing is compiled again without need.
   add_custom_target("${cook}"
     COMMAND "${HOTPOT_EXECUTABLE}" build "${arg_MANIFEST}" --platform "${arg_PLATFORM}"
             --out "${out}" --platform-dir "${assets}" ${arg_OPTIONS}
+    COMMAND "${CMAKE_COMMAND}" "-DPACK=${out}/${arg_PLATFORM}.hpak" "-DCOPY=${pack}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     BYPRODUCTS "${out}/${arg_PLATFORM}.h" "${out}/${arg_PLATFORM}.hpp" "${out}/${arg_PLATFORM}/Resource.h"
     COMMENT "Cooking the assets of ${target}"
     VERBATIM)
   add_dependencies("${target}" "${cook}")
   target_include_directories("${target}" PRIVATE "${out}" "${out}/${arg_PLATFORM}")
   install(DIRECTORY "${assets}/" DESTINATION "${arg_INSTALL_DIR}/${arg_DESTINATION}" ${component})
+  install(FILES "${pack}" DESTINATION "${arg_INSTALL_DIR}" OPTIONAL ${component})
 endfunction()

@@ -218,8 +218,8 @@ impl Build {
     fn plan(&mut self, reporter: &Reporter) {
         let Self { manifest, layout, sources, models, .. } = &*self;
         let project = Project { manifest, layout, sources, models, options: reporter.options };
-        let plans =
-            reporter.time("plan", || plan::plan(project, self.platforms.iter().map(|built| &built.platform)));
+        let plan = || plan::plan(project, self.platforms.iter().map(|built| &built.platform));
+        let (plans, ()) = reporter.time("plan", || rayon::join(plan, || sources.recall()));
         self.platforms.iter_mut().zip(plans).for_each(|(built, plan)| built.plan = plan);
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::error::{Error, Result};
@@ -166,11 +166,15 @@ impl Watch {
                                 continue;
                             }
                             match event.kind {
-                                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                                EventKind::Modify(ModifyKind::Data(_))
+                                | EventKind::Create(CreateKind::File)
+                                    if cfg!(target_os = "linux") =>
+                                {
                                     _ = open.insert(path.clone())
                                 }
                                 EventKind::Access(AccessKind::Close(AccessMode::Write))
-                                | EventKind::Remove(_) => _ = open.remove(&path),
+                                | EventKind::Remove(_)
+                                | EventKind::Modify(ModifyKind::Name(_)) => _ = open.remove(&path),
                                 _ => {}
                             }
                             last_heard = Instant::now();

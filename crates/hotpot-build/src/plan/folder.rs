@@ -15,7 +15,7 @@ use crate::paths;
 use crate::sources::Source;
 
 /// Enough files that making their steps again in each piece costs little.
-const PIECE: usize = 4096;
+const PIECE: usize = 8192;
 
 /// The files that need more than a look at their own path.
 #[derive(Default)]

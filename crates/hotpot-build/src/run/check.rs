@@ -11,7 +11,7 @@ use crate::event::Reason;
 use crate::plan::Task;
 use crate::sources::Sources;
 use crate::stamp::Inspector;
-use crate::state::Record;
+use crate::state::{Cursor, Record};
 
 /// Checks `tasks`, reports those that are fresh or unreadable, and gives the rest, and how many of all
 /// have a record. Outputs are taken to be as they were left unless `look_at_outputs`.
@@ -29,11 +29,12 @@ pub fn check<'a>(
         reporter,
         inputs: sources.inspector(),
         outputs: look_at_outputs.then(|| Inspector::new(&target.ledger.root)),
+        cursor: Cursor::default(),
         fresh: 0,
         recorded: (0, &recorded),
     };
     // Short pieces keep every thread busy to the end, even when some files must be hashed.
-    let checked = tasks.with_max_len(1024).map_init(start, |checker, task| checker.check(task).transpose());
+    let checked = tasks.with_max_len(512).map_init(start, |checker, task| checker.check(task).transpose());
     let pending = checked.flatten_iter().collect::<Result<_>>()?;
     Ok((pending, recorded.into_inner()))
 }
@@ -45,6 +46,7 @@ struct Checker<'a, 'b> {
     reporter: &'b Reporter<'b>,
     inputs: Inspector<'b>,
     outputs: Option<Inspector<'a>>,
+    cursor: Cursor,
     fresh: usize,
     recorded: (usize, &'b AtomicUsize),
 }
@@ -58,7 +60,7 @@ impl Drop for Checker<'_, '_> {
 
 impl<'a> Checker<'a, '_> {
     fn check(&mut self, task: &'a Task) -> Result<Option<Pending<'a>>> {
-        let mut record = self.target.ledger.record(&task.output);
+        let mut record = self.target.ledger.journal.get_next(&task.output, &mut self.cursor);
         self.recorded.0 += usize::from(record.is_some());
         let outdated = match super::key_of(task, self.sources, &mut self.inputs, |_, _| {}) {
             Ok(key) => self.staleness(task, &key, record.as_mut())?.map(Ok),

@@ -14,7 +14,7 @@ pub use scan::{Listing, holds_outputs, is_litter, list};
 
 use crate::error::Result;
 use crate::stamp::{Inspector, Stamp};
-use crate::state::Journal;
+use crate::state::{Cursor, Journal};
 use crate::{Digest, locked, paths};
 
 /// One file, hashed at most once and only when something needs it.
@@ -152,6 +152,24 @@ impl Sources {
     pub fn wanted(&self) -> Vec<PathBuf> {
         let (named, missing) = (locked(&self.named), locked(&self.missing));
         named.keys().chain(&*missing).map(|path| self.root.join(path)).collect()
+    }
+
+    /// Fills in the digest of each scanned file whose stamp is as remembered. It reads no file, and it
+    /// needs no plan, so it can keep the threads busy that planning leaves idle.
+    pub fn recall(&self) {
+        self.listed.par_chunks(512).for_each(|some| {
+            let (mut inspector, mut cursor) = (self.inspector(), Cursor::default());
+            for source in some {
+                let mut known = locked(&source.digest);
+                if known.is_none()
+                    && let Some((Some(stamp), digest)) =
+                        self.journal.get_next::<Remembered>(&source.path, &mut cursor)
+                    && inspector.status(&source.path).is_ok_and(|status| status.stamp == stamp)
+                {
+                    *known = Some(Ok(digest));
+                }
+            }
+        });
     }
 
     /// The digest of a source, or why it cannot be read.

@@ -21,21 +21,29 @@ pub struct Listing {
     pub faults: Vec<(String, String)>,
 }
 
+const LITTER_NAMES: [&str; 4] = ["Thumbs.db", "desktop.ini", "__MACOSX", "Icon\r"];
+const LITTER_EXTENSIONS: [&str; 10] =
+    ["temp", "swp", "swo", "swx", "bak", "orig", "part", "crdownload", "blend1", "blend2"];
+
 /// Whether a name is hidden, or is one that editors and file managers leave beside real files.
 pub fn is_litter(name: &str) -> bool {
-    let extension = paths::split_extension(name).1;
+    let (stem, extension) = paths::split_extension(name);
     let is_any = |text: &str, words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    // As in `a.png.tmp`, `a.png.tmp42` and `a.tmp.png`.
+    let is_temporary = |part: &str| {
+        part.split_at_checked(3).is_some_and(|(word, rest)| {
+            is_any(word, &["tmp"]) && rest.bytes().all(|byte| byte.is_ascii_digit())
+        })
+    };
     name.starts_with('.')
         || name.starts_with("~$")
         || name.ends_with('~')
         || name.starts_with('#') && name.ends_with('#')
         || name.ends_with("___") && name.contains("___jb_")
-        || is_any(
-            extension,
-            &["tmp", "temp", "swp", "swo", "swx", "bak", "orig", "part", "crdownload", "blend1", "blend2"],
-        )
-        || is_any(paths::split_extension(paths::split_extension(name).0).1, &["tmp"])
-        || is_any(name, &["Thumbs.db", "desktop.ini", "__MACOSX", "Icon\r"])
+        || is_temporary(extension)
+        || is_temporary(paths::split_extension(stem).1)
+        || is_any(extension, &LITTER_EXTENSIONS)
+        || is_any(name, &LITTER_NAMES)
 }
 
 /// Whether a folder is one that the scan passes by as some tool's output.

@@ -6,6 +6,7 @@
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -27,12 +28,16 @@ pub struct Journal {
     path: PathBuf,
     /// The sound part of the file as of the last commit.
     bytes: Vec<u8>,
-    /// Where in `bytes` each live entry starts.
-    index: HashTable<usize>,
-    /// How many entries in `bytes` have been replaced or removed.
-    dead: usize,
+    /// Where in `bytes` each entry starts, in the file's order, unless it has been replaced or removed.
+    starts: Vec<Option<NonZeroUsize>>,
+    /// The live entries, as indices into `starts`.
+    index: HashTable<u32>,
     pending: Mutex<Pending>,
 }
+
+/// Where the next key is likely to be: after the last one found. A hit there touches no cold memory.
+#[derive(Default)]
+pub struct Cursor(usize);
 
 #[derive(Default)]
 struct Pending {
@@ -50,32 +55,27 @@ impl Journal {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
             _ => Vec::new(),
         };
-        let index = HashTable::with_capacity(bytes.len() / 160);
-        let mut journal = Self { path, bytes, index, dead: 0, pending: Mutex::default() };
+        let index = HashTable::with_capacity(bytes.len().min(1 << 30) / 80);
+        let mut journal = Self { path, bytes, starts: Vec::new(), index, pending: Mutex::default() };
         journal.index_from(0);
         Ok(journal)
     }
 
     fn index_from(&mut self, start: usize) {
-        let Self { bytes, index, dead, .. } = self;
+        let Self { bytes, starts, index, .. } = self;
         let mut position = start.max(HEADER.len());
         while let Some(mut entries) = bytes.get(position..).and_then(sound_frame) {
             position += FRAME_HEADER + entries.len();
             while let Ok(((key, value), rest)) = postcard::take_from_bytes::<(&[u8], &[u8])>(entries) {
-                let start = position - entries.len();
+                let new = starts.len() as u32;
+                starts.push(NonZeroUsize::new(position - entries.len()).filter(|_| !value.is_empty()));
                 entries = rest;
-                let key_at = |&start: &usize| entry_at(bytes, start).0;
+                let key_at = |&at: &u32| entry_at(bytes, starts[at as usize]).0;
                 match index.entry(xxh3_64(key), |at| key_at(at) == key, |at| xxh3_64(key_at(at))) {
-                    Entry::Occupied(old) if value.is_empty() => {
-                        old.remove();
-                        *dead += 2;
-                    }
-                    Entry::Occupied(mut old) => {
-                        *old.get_mut() = start;
-                        *dead += 1;
-                    }
-                    Entry::Vacant(_) if value.is_empty() => *dead += 1,
-                    Entry::Vacant(place) => drop(place.insert(start)),
+                    Entry::Occupied(old) if value.is_empty() => starts[old.remove().0 as usize] = None,
+                    Entry::Occupied(mut old) => starts[std::mem::replace(old.get_mut(), new) as usize] = None,
+                    Entry::Vacant(_) if value.is_empty() => {}
+                    Entry::Vacant(place) => _ = place.insert(new),
                 }
             }
         }
@@ -84,9 +84,19 @@ impl Journal {
 
     /// The value of `key` as of the last commit.
     pub fn get<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Option<T> {
-        let key = key.as_bytes();
-        let &start = self.index.find(xxh3_64(key), |&start| entry_at(&self.bytes, start).0 == key)?;
-        postcard::from_bytes(entry_at(&self.bytes, start).1).ok()
+        self.get_next(key, &mut Cursor(usize::MAX))
+    }
+
+    /// The same, for a caller that asks for many keys in roughly sorted order.
+    pub fn get_next<'a, T: Deserialize<'a>>(&'a self, key: &str, cursor: &mut Cursor) -> Option<T> {
+        let value_at = |at: usize| {
+            let (found, value) = entry_at(&self.bytes, *self.starts.get(at)?);
+            (found == key.as_bytes() && !value.is_empty()).then_some((at, value))
+        };
+        let search = || self.index.iter_hash(xxh3_64(key.as_bytes())).find_map(|&at| value_at(at as usize));
+        let (at, value) = value_at(cursor.0).or_else(search)?;
+        cursor.0 = at + 1;
+        postcard::from_bytes(value).ok()
     }
 
     pub fn len(&self) -> usize {
@@ -95,7 +105,11 @@ impl Journal {
 
     /// Every key, in no order.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.index.iter().filter_map(|&start| str::from_utf8(entry_at(&self.bytes, start).0).ok())
+        self.live().filter_map(|(key, _)| str::from_utf8(key).ok())
+    }
+
+    fn live(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.starts.iter().filter(|start| start.is_some()).map(|&start| entry_at(&self.bytes, start))
     }
 
     /// Sets the value of `key`, from the next commit on.
@@ -151,11 +165,12 @@ impl Journal {
         if written.is_empty() {
             return Ok(());
         }
-        let start = self.bytes.len();
+        let (start, earlier) = (self.bytes.len(), self.starts.len());
         self.bytes.reserve_exact(written.len());
         self.bytes.extend(written);
         self.index_from(start);
-        if self.dead > self.len() / 4 + 100 {
+        let (dead, unsorted) = (self.starts.len() - self.len(), self.starts.len() - earlier);
+        if dead.max(unsorted) > self.len() / 4 + 100 {
             self.compact().at(&self.path)?;
         }
         Ok(())
@@ -163,7 +178,7 @@ impl Journal {
 
     /// Rewrites the file with the live entries alone, sorted, which is the order that builds ask in.
     fn compact(&mut self) -> io::Result<()> {
-        let mut live: Vec<_> = self.index.drain().map(|start| entry_at(&self.bytes, start)).collect();
+        let mut live: Vec<_> = self.live().collect();
         live.sort_unstable();
         let mut bytes = HEADER.to_vec();
         for some in live.chunks(1024) {
@@ -173,7 +188,9 @@ impl Journal {
             }
             push_frame(&mut bytes, &entries);
         }
-        (self.bytes, self.dead) = (bytes, 0);
+        self.bytes = bytes;
+        self.starts.clear();
+        self.index.clear();
         self.index_from(0);
         let fresh = self.path.with_added_extension("new");
         std::fs::write(&fresh, &self.bytes)?;
@@ -188,8 +205,9 @@ impl Journal {
     }
 }
 
-fn entry_at(bytes: &[u8], start: usize) -> (&[u8], &[u8]) {
-    postcard::from_bytes(&bytes[start..]).unwrap_or_default()
+/// The key and value of a live entry. A dead one's are empty.
+fn entry_at(bytes: &[u8], start: Option<NonZeroUsize>) -> (&[u8], &[u8]) {
+    start.and_then(|start| postcard::from_bytes(&bytes[start.get()..]).ok()).unwrap_or_default()
 }
 
 fn push_frame(bytes: &mut Vec<u8>, entries: &[u8]) {

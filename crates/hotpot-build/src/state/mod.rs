@@ -7,7 +7,7 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-pub use journal::Journal;
+pub use journal::{Cursor, Journal};
 pub use ledger::{Content, Ledger, Made, Output, OwnedFile, Record};
 
 use crate::error::{At, Result};

@@ -25,6 +25,7 @@ fn litter_hidden_files_and_other_tools_outputs_are_ignored() {
         "c.png~",
         "#c.png#",
         "c.png.tmp",
+        "c.png.tmp42",
         "c.tmp.png",
         "~$c.png",
         "Thumbs.db",

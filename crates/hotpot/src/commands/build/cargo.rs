@@ -49,6 +49,7 @@ pub fn instruct(session: &Session, console: &Console) -> Result<(), Failure> {
     }
     for platform in session.platforms() {
         tell("rustc-env=HOTPOT_ASSETS", &layout.platform_folder(platform)?)?;
+        tell("rustc-env=HOTPOT_PACK", &layout.out.join(format!("{platform}.hpak")))?;
         tell("rustc-env=HOTPOT_IDS", &layout.out.join(format!("{platform}.rs")))?;
     }
     Ok(())

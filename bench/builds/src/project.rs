@@ -63,17 +63,20 @@ fn stem(index: usize) -> String {
 
 /// Writes a square PNG of gradients under noise.
 pub fn write_image(path: &Path, side: u32, seed: u64) -> io::Result<()> {
-    let mut state = seed;
-    let texels = (0..side * side * 3).map(|index| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        let (x, y, channel) = (index / 3 % side, index / 3 / side, index % 3);
-        ((x * channel + y * (2 - channel)) * 110 / side) as u8 + (state >> 59) as u8
-    });
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), side, side);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
-    encoder.write_header()?.write_image_data(&texels.collect::<Vec<_>>())?;
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    fs::write(path, bytes)
+    // A row at a time, since the peak memory of the programs that we start is never less than ours.
+    let mut rows = encoder.write_header()?.into_stream_writer()?;
+    let mut state = seed;
+    for y in 0..side {
+        let row = (0..side * 3).map(|index| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            let (x, channel) = (index / 3, index % 3);
+            ((x * channel + y * (2 - channel)) * 110 / side) as u8 + (state >> 59) as u8
+        });
+        rows.write_all(&row.collect::<Vec<_>>())?;
+    }
+    Ok(rows.finish()?)
 }

@@ -127,7 +127,10 @@ impl<'a> Planner<'a> {
         if !self.manifest.patterns.is_empty() {
             self.manifest.patterns.matches_candidate_into(&Candidate::new(path), &mut self.patterns);
         }
-        if let Some((_, selection)) = self.last.as_ref().filter(|(patterns, _)| *patterns == self.patterns) {
+        // Not `==`: on empty vectors it calls `memcmp` with dangling pointers, which stalls AVX-512 CPUs.
+        if let Some((_, selection)) =
+            self.last.as_ref().filter(|(patterns, _)| patterns.iter().eq(&self.patterns))
+        {
             return selection.clone();
         }
         let selection = self.selections.get(&self.patterns).cloned().unwrap_or_else(|| {

@@ -60,7 +60,7 @@ impl Drop for Checker<'_, '_> {
 
 impl<'a> Checker<'a, '_> {
     fn check(&mut self, task: &'a Task) -> Result<Option<Pending<'a>>> {
-        let mut record = self.target.ledger.journal.get_next(&task.output, &mut self.cursor);
+        let mut record = self.target.ledger.next_record(&task.output, &mut self.cursor);
         self.recorded.0 += usize::from(record.is_some());
         let outdated = match super::key_of(task, self.sources, &mut self.inputs, |_, _| {}) {
             Ok(key) => self.staleness(task, &key, record.as_mut())?.map(Ok),
@@ -104,10 +104,7 @@ impl<'a> Checker<'a, '_> {
         let (intact, touched) =
             self.outputs.as_mut().map_or((true, false), |outputs| ledger.verify(record, outputs));
         if intact && (touched || record.source != task.name()) && !self.reporter.options.dry_run {
-            ledger.journal.put(
-                &task.output,
-                &Record { source: task.name(), made: record.made.clone(), files: record.files.clone() },
-            )?;
+            ledger.put(&task.output, task.name(), record.made.clone(), &record.files)?;
         }
         Ok((!intact).then_some(Reason::Output))
     }

@@ -162,7 +162,7 @@ impl Sources {
             for source in some {
                 let mut known = locked(&source.digest);
                 if known.is_none()
-                    && let Some((Some(stamp), digest)) =
+                    && let Some((_, (Some(stamp), digest))) =
                         self.journal.get_next::<Remembered>(&source.path, &mut cursor)
                     && inspector.status(&source.path).is_ok_and(|status| status.stamp == stamp)
                 {

@@ -55,7 +55,7 @@ impl Journal {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
             _ => Vec::new(),
         };
-        let index = HashTable::with_capacity(bytes.len().min(1 << 30) / 80);
+        let index = HashTable::new();
         let mut journal = Self { path, bytes, starts: Vec::new(), index, pending: Mutex::default() };
         journal.index_from(0);
         Ok(journal)
@@ -63,40 +63,55 @@ impl Journal {
 
     fn index_from(&mut self, start: usize) {
         let Self { bytes, starts, index, .. } = self;
-        let mut position = start.max(HEADER.len());
+        let (mut position, first) = (start.max(HEADER.len()), starts.len());
         while let Some(mut entries) = bytes.get(position..).and_then(sound_frame) {
             position += FRAME_HEADER + entries.len();
-            while let Ok(((key, value), rest)) = postcard::take_from_bytes::<(&[u8], &[u8])>(entries) {
-                let new = starts.len() as u32;
-                starts.push(NonZeroUsize::new(position - entries.len()).filter(|_| !value.is_empty()));
+            while let Ok((_, rest)) = postcard::take_from_bytes::<(&[u8], &[u8])>(entries) {
+                starts.push(NonZeroUsize::new(position - entries.len()));
                 entries = rest;
-                let key_at = |&at: &u32| entry_at(bytes, starts[at as usize]).0;
-                match index.entry(xxh3_64(key), |at| key_at(at) == key, |at| xxh3_64(key_at(at))) {
-                    Entry::Occupied(old) if value.is_empty() => starts[old.remove().0 as usize] = None,
-                    Entry::Occupied(mut old) => starts[std::mem::replace(old.get_mut(), new) as usize] = None,
-                    Entry::Vacant(_) if value.is_empty() => {}
-                    Entry::Vacant(place) => _ = place.insert(new),
-                }
             }
         }
         bytes.truncate(position);
+        index.reserve(starts.len() - first, |&at| xxh3_64(entry_at(bytes, starts[at as usize]).0));
+        for new in first..starts.len() {
+            let (key, value) = entry_at(bytes, starts[new]);
+            let key_at = |&at: &u32| entry_at(bytes, starts[at as usize]).0;
+            let entry = index.entry(xxh3_64(key), |at| key_at(at) == key, |at| xxh3_64(key_at(at)));
+            let place = match entry {
+                Entry::Occupied(old) => {
+                    let (old, place) = old.remove();
+                    starts[old as usize] = None;
+                    place
+                }
+                Entry::Vacant(place) => place,
+            };
+            if value.is_empty() {
+                starts[new] = None;
+            } else {
+                place.insert(new as u32);
+            }
+        }
     }
 
     /// The value of `key` as of the last commit.
     pub fn get<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Option<T> {
-        self.get_next(key, &mut Cursor(usize::MAX))
+        self.get_next(key, &mut Cursor::default()).map(|(_, value)| value)
     }
 
-    /// The same, for a caller that asks for many keys in roughly sorted order.
-    pub fn get_next<'a, T: Deserialize<'a>>(&'a self, key: &str, cursor: &mut Cursor) -> Option<T> {
+    /// The same with the key, for a caller that asks for many keys in roughly sorted order.
+    pub fn get_next<'a, T: Deserialize<'a>>(
+        &'a self,
+        key: &str,
+        cursor: &mut Cursor,
+    ) -> Option<(&'a str, T)> {
         let value_at = |at: usize| {
             let (found, value) = entry_at(&self.bytes, *self.starts.get(at)?);
-            (found == key.as_bytes() && !value.is_empty()).then_some((at, value))
+            (!value.is_empty() && found == key.as_bytes()).then_some((at, found, value))
         };
         let search = || self.index.iter_hash(xxh3_64(key.as_bytes())).find_map(|&at| value_at(at as usize));
-        let (at, value) = value_at(cursor.0).or_else(search)?;
+        let (at, key, value) = value_at(cursor.0).or_else(search)?;
         cursor.0 = at + 1;
-        postcard::from_bytes(value).ok()
+        Some((str::from_utf8(key).ok()?, postcard::from_bytes(value).ok()?))
     }
 
     pub fn len(&self) -> usize {

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Journal, remove_if_present};
+use super::{Cursor, Journal, remove_if_present};
 use crate::error::{At, Error, Result};
 use crate::job::Notes;
 use crate::stamp::{Inspector, Stamp};
@@ -85,7 +85,21 @@ impl Ledger {
     }
 
     pub fn record(&self, id: &str) -> Option<Record<'_>> {
-        self.journal.get(id)
+        self.next_record(id, &mut Cursor::default())
+    }
+
+    /// The same, for a caller that asks for many in roughly sorted order.
+    pub fn next_record(&self, id: &str, cursor: &mut Cursor) -> Option<Record<'_>> {
+        let (id, mut record): (_, Record) = self.journal.get_next(id, cursor)?;
+        record.files.iter_mut().filter(|file| file.path.is_empty()).for_each(|file| file.path = id);
+        Some(record)
+    }
+
+    /// Sets the record of the job `id`. The main output's path is stored once, as the key.
+    pub fn put(&self, id: &str, source: &str, made: Option<Made>, files: &[OwnedFile]) -> Result<()> {
+        let files =
+            files.iter().map(|&file| if file.path == id { OwnedFile { path: "", ..file } } else { file });
+        self.journal.put(id, &Record { source, made, files: files.collect() })
     }
 
     /// Every file that is in place, as of the last commit, sorted by path.
@@ -134,21 +148,21 @@ impl Ledger {
     ) -> Result<Vec<String>> {
         let earlier = self.record(id).map(|record| record.files).unwrap_or_default();
         let mut inspector = Inspector::new(&self.root);
-        let mut record = Record { source, made: None, files: Vec::new() };
+        let mut owned = Vec::new();
         for &(path, content) in files {
             let digest = content.digest();
             let same = earlier.iter().find(|file| file.path == path && file.digest == digest);
             let stamp = same.and_then(|file| file.stamp);
             let stamp = stamp.filter(|&stamp| inspector.status(path).is_ok_and(|now| now.stamp == stamp));
-            record.files.push(OwnedFile { path, digest, stamp });
+            owned.push(OwnedFile { path, digest, stamp });
         }
         let dropped: Vec<_> =
             earlier.iter().filter(|old| files.iter().all(|new| new.0 != old.path)).collect();
-        record.files.extend(dropped.iter().copied());
-        self.journal.put(id, &record)?;
+        owned.extend(dropped.iter().copied());
+        self.put(id, source, None, &owned)?;
         self.journal.flush()?;
 
-        for (file, &(path, content)) in record.files.iter_mut().zip(files) {
+        for (file, &(path, content)) in owned.iter_mut().zip(files) {
             if file.stamp.is_none() {
                 let written = self.write(path, content).and_then(|()| inspector.status(path));
                 let failed = |error| Error::at(&self.root.join(path), format_args!("cannot write: {error}"));
@@ -156,9 +170,7 @@ impl Ledger {
             }
         }
         let removed = self.remove_files(dropped.iter().map(|file| file.path))?;
-        record.files.truncate(files.len());
-        record.made = Some(made);
-        self.journal.put(id, &record)?;
+        self.put(id, source, Some(made), &owned[..files.len()])?;
         Ok(removed)
     }
 

@@ -69,6 +69,12 @@ pub fn relative(folder: &str, path: &str) -> String {
     "../".repeat(from.len() - shared) + &to[shared..].join("/")
 }
 
+/// Brings paths into the processor's cache. Misses overlap in a tight loop, and cannot between system calls.
+pub fn prefetch<'a>(paths: impl Iterator<Item = &'a str>) {
+    let ends = |path: &str| path.bytes().next().unwrap_or(0) ^ path.bytes().next_back().unwrap_or(0);
+    std::hint::black_box(paths.fold(0, |sum, path| sum ^ ends(path)));
+}
+
 /// The absolute path with no symlinks in it, of something that need not exist yet.
 pub fn real(path: &Path) -> io::Result<PathBuf> {
     let mut real = PathBuf::new();

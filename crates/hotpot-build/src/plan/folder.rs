@@ -34,7 +34,10 @@ impl<'a> Planner<'a> {
         let plan_piece = |files: &[Arc<Source>]| {
             let (mut planner, mut deferred) = (Planner::new(project, platform, matched), Deferred::default());
             planner.plan.tasks.reserve(files.len());
-            files.iter().for_each(|source| planner.add_file(source, &mut deferred));
+            for some in files.chunks(256) {
+                paths::prefetch(some.iter().map(|source| &*source.path));
+                some.iter().for_each(|source| planner.add_file(source, &mut deferred));
+            }
             (planner.plan, deferred)
         };
         let mut all = Deferred::default();

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use hotpot_cook::mesh::{Format, GlbImage};
 use hotpot_cook::texture::Usage;
+use rayon::prelude::*;
 
-use super::probe::{Image, Probed};
-use super::steps::{self, Hint, MeshPlan, Selection, Slot};
+use super::probe::{Image, Probed, Texture};
+use super::steps::{self, Hint, MeshPlan, Selection, Slot, Steps};
 use super::task::{Embedded, Inputs, Part, Refusal, Several, Task};
 use super::{Planner, with_extension};
 use crate::job::{MeshRecipe, Recipe};
-use crate::manifest::Kind;
+use crate::manifest::{Kind, keys};
 use crate::paths;
 use crate::sources::Source;
 
@@ -58,7 +59,7 @@ impl<'a> Planner<'a> {
                     .findings
                     .companions
                     .iter()
-                    .filter_map(|name| probed.file(name, self.sources))
+                    .filter_map(|name| probed.file(name))
                     .map(|file| file.path.clone()),
             );
             self.note_uses(probed, glb_images, &mut uses);
@@ -95,15 +96,22 @@ impl<'a> Planner<'a> {
                 outputs.extend(self.add_image_file(used).map(|output| (path, output)));
             }
         }
-        for (model, probed, mesh_plan) in sound {
-            self.add_mesh(model, probed, &mesh_plan, &outputs);
-        }
+        let embedded: Vec<_> =
+            sound.iter().map(|(model, probed, plan)| self.add_embedded_images(model, probed, plan)).collect();
+        let tasks = sound.par_iter().zip(embedded).map(|((model, probed, plan), embedded)| {
+            let files = probed.findings.textures.iter().filter_map(|texture| match &texture.image {
+                Image::File(name) => Some((&texture.key, outputs.get(&probed.file(name)?.path)?.clone())),
+                Image::Embedded(..) => None,
+            });
+            mesh_task(model, probed, plan, files.chain(embedded), &self.steps)
+        });
+        self.plan.tasks.par_extend(tasks);
     }
 
     fn note_uses(&mut self, probed: &Probed, glb_images: &[GlbImage], uses: &mut BTreeMap<Box<str>, Use>) {
         for texture in &probed.findings.textures {
             let Image::File(name) = &texture.image else { continue };
-            let Some(source) = probed.file(name, self.sources) else { continue };
+            let Some(source) = probed.file(name) else { continue };
             let slot = texture.slot;
             let used = uses.entry(source.path.clone()).or_insert_with(|| Use {
                 source,
@@ -162,9 +170,10 @@ impl<'a> Planner<'a> {
         let as_png = !glb_images.is_empty()
             && usual.as_ref().is_ok_and(|(step, _)| !steps::suits_glb(step, glb_images));
         // A format that the manifest asks for is made even when the model needs another.
-        let is_asked_for = selection.settings.iter().any(|setting| {
-            setting.is_of(&crate::manifest::keys::TEXTURE) && ["format", "container"].contains(&&*setting.key)
-        });
+        let is_asked_for = selection
+            .settings
+            .iter()
+            .any(|setting| setting.is_of(&keys::TEXTURE) && ["format", "container"].contains(&&*setting.key));
         let png = as_png.then(|| self.steps.texture(selection, Hint::Slot(slot), true));
         let mut output = None;
         for resolved in (!as_png || is_asked_for).then_some(usual).into_iter().chain(png) {
@@ -182,69 +191,67 @@ impl<'a> Planner<'a> {
         output
     }
 
-    fn add_mesh(
+    /// Plans the images inside a model, and gives the output of each with its key.
+    fn add_embedded_images<'p>(
         &mut self,
         model: &Model<'a>,
-        probed: &Arc<Probed>,
+        probed: &'p Arc<Probed>,
         plan: &MeshPlan,
-        outputs: &HashMap<Box<str>, String>,
-    ) {
-        let path = &*model.source.path;
-        let output = model
-            .output
-            .map_or_else(|| with_extension(path, plan.recipe.container.extension()), String::from);
-        let several = |name, parts| Inputs::Several(Box::new(Several { name, parts }));
-        let whole = |name: &str, source| Part { name: name.into(), source, embedded: None };
-        let mut links = BTreeMap::new();
-        for texture in &probed.findings.textures {
-            let cooked = match &texture.image {
-                Image::File(name) => {
-                    probed.file(name, self.sources).and_then(|file| outputs.get(&file.path).cloned())
-                }
-                Image::Embedded(name, digest) => {
-                    let inputs = || {
-                        let embedded = Some(Embedded {
-                            model: probed.clone(),
-                            key: texture.key.clone(),
-                            digest: *digest,
-                        });
-                        several(
-                            format!("{path}/{name}"),
-                            vec![Part { embedded, ..whole("", model.source.clone()) }],
-                        )
-                    };
-                    let place = format!("{}/{name}", with_extension(&output, "textures"));
-                    self.add_image(&place, &model.selection, texture.slot, &plan.recipe.glb_images, inputs)
-                }
+    ) -> Vec<(&'p String, String)> {
+        let add = |Texture { key, image, slot }: &'p Texture| {
+            let Image::Embedded(name, digest) = image else { return None };
+            let inputs = || {
+                let embedded = Some(Embedded { model: probed.clone(), key: key.clone(), digest: *digest });
+                let parts = vec![Part { name: String::new(), source: model.source.clone(), embedded }];
+                Inputs::Several(Box::new(Several { name: format!("{}/{name}", model.source.path), parts }))
             };
-            links.extend(
-                cooked.map(|cooked| (texture.key.clone(), paths::relative(paths::split(&output).0, &cooked))),
-            );
-        }
-        let questions = || probed.findings.questions.iter();
-        let recipe = MeshRecipe {
-            extension: paths::split_extension(path).1.to_ascii_lowercase(),
-            settings: plan.settings.clone(),
-            target: plan.target.clone(),
-            present: questions()
-                .filter(|question| question.found().is_some())
-                .map(|question| question.asked.clone())
-                .collect(),
-            refused: questions()
-                .filter_map(|question| Some((question.asked.clone(), question.answer.clone().err()?)))
-                .collect(),
-            links,
+            let place = format!("{}/{name}", with_extension(&model.output(plan), "textures"));
+            Some((key, self.add_image(&place, &model.selection, *slot, &plan.recipe.glb_images, inputs)?))
         };
-        let companions = probed
-            .findings
-            .companions
-            .iter()
-            .filter_map(|name| Some(whole(name, probed.file(name, self.sources)?)));
-        let inputs =
-            several(path.into(), [whole("", model.source.clone())].into_iter().chain(companions).collect());
-        let step = self.steps.of(Recipe::Mesh(recipe), plan.origins.clone());
-        self.plan.tasks.push(Task { output: output.into(), step, inputs });
+        probed.findings.textures.iter().filter_map(add).collect()
     }
+}
+
+impl Model<'_> {
+    fn output(&self, plan: &MeshPlan) -> String {
+        self.output.map_or_else(
+            || with_extension(&self.source.path, plan.recipe.container.extension()),
+            String::from,
+        )
+    }
+}
+
+/// The task for a model's geometry, given the output of each of its textures with its key.
+fn mesh_task<'p>(
+    model: &Model,
+    probed: &Probed,
+    plan: &MeshPlan,
+    textures: impl Iterator<Item = (&'p String, String)>,
+    steps: &Steps,
+) -> Task {
+    let (path, output) = (&*model.source.path, model.output(plan));
+    let questions = || probed.findings.questions.iter();
+    let recipe = MeshRecipe {
+        extension: paths::split_extension(path).1.to_ascii_lowercase(),
+        settings: plan.settings.clone(),
+        target: plan.target.clone(),
+        present: questions()
+            .filter(|question| question.found().is_some())
+            .map(|question| question.asked.clone())
+            .collect(),
+        refused: questions()
+            .filter_map(|question| Some((question.asked.clone(), question.answer.as_ref().err()?.clone())))
+            .collect(),
+        links: textures
+            .map(|(key, cooked)| (key.clone(), paths::relative(paths::split(&output).0, &cooked)))
+            .collect(),
+    };
+    let whole = |name: &str, source| Part { name: name.into(), source, embedded: None };
+    let companions =
+        probed.findings.companions.iter().filter_map(|name| Some(whole(name, probed.file(name)?)));
+    let parts = [whole("", model.source.clone())].into_iter().chain(companions).collect();
+    let inputs = Inputs::Several(Box::new(Several { name: path.into(), parts }));
+    Task { output: output.into(), step: steps.of(Recipe::Mesh(recipe), plan.origins.clone()), inputs }
 }
 
 /// Whether `path` is a PNG or JPEG file that a `.glb` may refer to.

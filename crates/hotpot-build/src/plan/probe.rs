@@ -64,6 +64,8 @@ pub struct Probed {
     pub findings: Findings,
     /// Why it cannot be read now, in which case the findings are the last good ones.
     pub failure: Option<String>,
+    /// The source that answered each question.
+    files: Vec<Option<Arc<Source>>>,
     layout: Arc<Layout>,
 }
 
@@ -102,20 +104,21 @@ impl Probed {
                 }
             },
         };
-        Self { source, findings, failure, layout: layout.clone() }
+        let files = findings.questions.iter().map(|question| sources.find(question.found()?)).collect();
+        Self { source, findings, failure, files, layout: layout.clone() }
     }
 
     /// The source that the model calls `asked`.
-    pub fn file(&self, asked: &str, sources: &Sources) -> Option<Arc<Source>> {
-        sources.find(self.findings.questions.iter().find(|question| question.asked == asked)?.found()?)
+    pub fn file(&self, asked: &str) -> Option<Arc<Source>> {
+        self.files[self.findings.questions.iter().position(|question| question.asked == asked)?].clone()
     }
 
     /// A warning for each name that is spelt with the wrong case.
     pub fn misspellings(&self) -> impl Iterator<Item = String> {
         self.findings.questions.iter().filter_map(|question| {
-            let asked = &question.asked;
-            let (meant, found) =
-                (paths::resolve(paths::split(&self.source.path).0, asked)?, question.found()?);
+            let (asked, found) = (&question.asked, question.found()?);
+            let meant = (!found.ends_with(asked))
+                .then(|| paths::resolve(paths::split(&self.source.path).0, asked))??;
             (meant != found && paths::fold(&meant) == paths::fold(found))
                 .then(|| misspelling(&self.source.path, asked, found))
         })

@@ -1,17 +1,15 @@
 //! Finding the tasks that are out of date. On most builds this is nearly all of the work.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use rayon::prelude::*;
 
 use super::{Pending, Reporter, Target};
-use crate::Digest;
 use crate::error::Result;
 use crate::event::Reason;
 use crate::plan::Task;
 use crate::sources::Sources;
 use crate::stamp::Inspector;
 use crate::state::{Cursor, Record};
+use crate::{Digest, paths};
 
 /// Checks `tasks`, reports those that are fresh or unreadable, and gives the rest, and how many of all
 /// have a record. Outputs are taken to be as they were left unless `look_at_outputs`.
@@ -22,24 +20,31 @@ pub fn check<'a>(
     look_at_outputs: bool,
     reporter: &Reporter,
 ) -> Result<(Vec<Pending<'a>>, usize)> {
-    let recorded = AtomicUsize::new(0);
-    let start = || Checker {
-        target,
-        sources,
-        reporter,
-        inputs: sources.inspector(),
-        outputs: look_at_outputs.then(|| Inspector::new(&target.ledger.root)),
-        cursor: Cursor::default(),
-        fresh: 0,
-        recorded: (0, &recorded),
+    let check_piece = |tasks: Vec<&'a Task>| {
+        paths::prefetch(tasks.iter().flat_map(|task| [&task.output, task.name()]));
+        let mut checker = Checker {
+            target,
+            sources,
+            reporter,
+            inputs: sources.inspector(),
+            outputs: look_at_outputs.then(|| Inspector::new(&target.ledger.root)),
+            cursor: Cursor::default(),
+            fresh: 0,
+            recorded: 0,
+        };
+        let pending = tasks.into_iter().filter_map(|task| checker.check(task).transpose());
+        let pending = pending.collect::<Result<Vec<_>>>()?;
+        reporter.count(|summary| summary.fresh += checker.fresh);
+        Ok((pending, checker.recorded))
     };
-    // Short pieces keep every thread busy to the end, even when some files must be hashed.
-    let checked = tasks.with_max_len(512).map_init(start, |checker, task| checker.check(task).transpose());
-    let pending = checked.flatten_iter().collect::<Result<_>>()?;
-    Ok((pending, recorded.into_inner()))
+    // A few tasks may have large files to hash, so they too are spread over the threads.
+    let piece = (tasks.len() / rayon::current_num_threads() / 16).clamp(1, 256);
+    let pieces = tasks.chunks(piece).with_max_len(1).map(check_piece).collect::<Result<Vec<_>>>()?;
+    let recorded = pieces.iter().map(|piece| piece.1).sum();
+    Ok((pieces.into_iter().flat_map(|piece| piece.0).collect(), recorded))
 }
 
-/// One thread's share of the check. Its counts are added to the totals when it is dropped.
+/// The check of some neighbouring tasks.
 struct Checker<'a, 'b> {
     target: Target<'a>,
     sources: &'b Sources,
@@ -48,20 +53,13 @@ struct Checker<'a, 'b> {
     outputs: Option<Inspector<'a>>,
     cursor: Cursor,
     fresh: usize,
-    recorded: (usize, &'b AtomicUsize),
-}
-
-impl Drop for Checker<'_, '_> {
-    fn drop(&mut self) {
-        self.reporter.count(|summary| summary.fresh += self.fresh);
-        self.recorded.1.fetch_add(self.recorded.0, Ordering::Relaxed);
-    }
+    recorded: usize,
 }
 
 impl<'a> Checker<'a, '_> {
     fn check(&mut self, task: &'a Task) -> Result<Option<Pending<'a>>> {
         let mut record = self.target.ledger.next_record(&task.output, &mut self.cursor);
-        self.recorded.0 += usize::from(record.is_some());
+        self.recorded += usize::from(record.is_some());
         let outdated = match super::key_of(task, self.sources, &mut self.inputs, |_, _| {}) {
             Ok(key) => self.staleness(task, &key, record.as_mut())?.map(Ok),
             Err(message) => Some(Err(message)),

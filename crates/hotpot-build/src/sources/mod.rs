@@ -157,7 +157,8 @@ impl Sources {
     /// Fills in the digest of each scanned file whose stamp is as remembered. It reads no file, and it
     /// needs no plan, so it can keep the threads busy that planning leaves idle.
     pub fn recall(&self) {
-        self.listed.par_chunks(512).for_each(|some| {
+        self.listed.par_chunks(256).with_max_len(1).for_each(|some| {
+            paths::prefetch(some.iter().map(|source| &*source.path));
             let (mut inspector, mut cursor) = (self.inspector(), Cursor::default());
             for source in some {
                 let mut known = locked(&source.digest);

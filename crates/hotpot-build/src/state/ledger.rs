@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cursor, Journal, remove_if_present};
 use crate::error::{At, Error, Result};
 use crate::job::Notes;
-use crate::stamp::{Inspector, Stamp};
+use crate::stamp::{Inspector, Stamp, Status};
 use crate::{Digest, locked, paths};
 
 /// What one job left in the folder, stored under the path of its main output.
@@ -164,7 +164,14 @@ impl Ledger {
 
         for (file, &(path, content)) in owned.iter_mut().zip(files) {
             if file.stamp.is_none() {
-                let written = self.write(path, content).and_then(|()| inspector.status(path));
+                // With the state lost, most files are right, and replacing one is slow on some systems.
+                let found = earlier.is_empty().then(|| inspector.status(path).ok()).flatten();
+                let is_right = |status: &Status| {
+                    status.is_settled_at(SystemTime::now())
+                        && Digest::of_file(&self.root.join(path)).ok() == Some(file.digest)
+                };
+                let write = || self.write(path, content).and_then(|()| inspector.status(path));
+                let written = found.filter(is_right).map_or_else(write, Ok);
                 let failed = |error| Error::at(&self.root.join(path), format_args!("cannot write: {error}"));
                 file.stamp = Some(written.map_err(failed)?.stamp);
             }

@@ -63,6 +63,7 @@ fn warn_of_cache(cache: &Cache, result: std::io::Result<()>, reporter: &Reporter
 type Twins<'a> = Vec<&'a Pending<'a>>;
 /// Jobs with the same inputs, which are read and decoded once for all of them.
 type Batch<'a> = Vec<Twins<'a>>;
+type ModelTextures = (Arc<Source>, Arc<[mesh::Texture]>);
 
 fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
     let mut batches: Vec<Batch> = Vec::new();
@@ -96,7 +97,7 @@ struct Executor<'a> {
     /// Tasks whose sources were no longer what the check had seen.
     changed: Mutex<Vec<&'a Pending<'a>>>,
     /// The textures of the last few models that an embedded image was taken from.
-    models: Mutex<VecDeque<(Arc<Source>, Arc<[mesh::Texture]>)>>,
+    models: Mutex<VecDeque<ModelTextures>>,
 }
 
 impl<'a> Work for Executor<'a> {

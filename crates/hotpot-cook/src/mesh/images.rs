@@ -1,17 +1,17 @@
 //! A model's images: what they are used for, and where they go.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
 
 use hotpot_runtime::mesh::{AlphaMode, NONE, Slot, TextureUse, Wrap};
-use image::ImageFormat;
+use hotpot_runtime::texture::Content;
 
 use super::scene::{Image, Material, Scene};
 use super::source::{file_name, locate, read_file};
 use super::{Container, Files, GlbImage, Links, Recipe};
 use crate::Result;
 use crate::error::bail;
-use crate::texture::Usage;
+use crate::texture::decode::to_png;
+use crate::texture::{Usage, read_rgba8};
 
 /// An image that a model's materials use.
 #[derive(Clone, Debug, PartialEq)]
@@ -217,12 +217,7 @@ fn embed(name: &str, bytes: Vec<u8>, recipe: &Recipe) -> Placed {
     if GlbImage::of_path(&path).is_some_and(|kind| recipe.glb_images.contains(&kind)) {
         return Ok(Image { path, bytes: Some(bytes) });
     }
-    let convert = || {
-        let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name))?;
-        let mut png = Vec::new();
-        image::load_from_memory_with_format(&bytes, format)?
-            .write_to(Cursor::new(&mut png), ImageFormat::Png)?;
-        Ok(Image { path: format!("{stem}.png"), bytes: Some(png) })
-    };
-    convert().map_err(|error: image::ImageError| format!("it cannot be turned into a PNG: {error}"))
+    let png = read_rgba8(&bytes, Usage::Data).and_then(|image| to_png(image.into(), Content::Data));
+    let png = png.map_err(|error| format!("it cannot be turned into a PNG: {error}"))?;
+    Ok(Image { path: format!("{stem}.png"), bytes: Some(png) })
 }

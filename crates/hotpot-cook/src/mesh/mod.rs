@@ -101,7 +101,11 @@ pub fn memory_estimate(format: Format, size: u64) -> u64 {
 /// With `links`, its materials point to cooked textures. Without, it stands alone: a `.glb` embeds
 /// its images, and an `.hmesh` keeps embedded ones and the paths of the others.
 pub fn cook(source: &Source, recipe: &Recipe, links: Option<&Links>) -> Result<Cooked> {
-    cook_scene(read::scene(source, Wanted::Everything(recipe.source_colors))?, source.files, recipe, links)
+    // From outside the pool, each of the many short parallel steps would wait for a thread to wake.
+    rayon::scope(|_| {
+        let scene = read::scene(source, Wanted::Everything(recipe.source_colors))?;
+        cook_scene(scene, source.files, recipe, links)
+    })
 }
 
 /// An `.hmesh` file as plain binary glTF, in glTF's conventions, at a level of detail. `files` has the

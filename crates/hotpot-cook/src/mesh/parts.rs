@@ -104,10 +104,12 @@ fn drop_degenerate(indices: &mut Vec<u32>, vertices: &Vertices) {
     // Skins and morphs can pull apart vertices that start in one place.
     let deforms = vertices.has(Semantic::Joints)
         || vertices.streams.iter().any(|stream| matches!(stream.key, Key::Morph(..)));
-    let coincide = |a: u32, b: u32| {
-        a == b || !deforms && vertices.positions[a as usize] == vertices.positions[b as usize]
+    let bits = |vertex: u32| vertices.positions[vertex as usize].map(f32::to_bits);
+    let same = |a: [u32; 3], b: [u32; 3]| (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) == 0;
+    let is_degenerate = |&[a, b, c]: &[u32; 3]| {
+        let [a, b, c] = if deforms { [[a; 3], [b; 3], [c; 3]] } else { [bits(a), bits(b), bits(c)] };
+        same(a, b) | same(b, c) | same(c, a)
     };
-    let is_degenerate = |&[a, b, c]: &[u32; 3]| coincide(a, b) || coincide(b, c) || coincide(c, a);
     let blocks = indices.as_chunks_mut().0.par_chunks_mut(GRAIN);
     let kept: Vec<usize> = blocks
         .map(|block| {

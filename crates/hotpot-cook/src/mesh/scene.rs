@@ -269,6 +269,7 @@ impl Geometry {
     }
 
     /// Gives the corners from the last group up to `end` to a mesh and material.
+    #[inline]
     pub fn end_group(&mut self, mesh: u32, material: u32, end: usize) {
         match self.groups.last_mut() {
             Some(last) if (last.mesh, last.material) == (mesh, material) => last.end = end,
@@ -317,7 +318,7 @@ impl Vertices {
 
     /// The vertices that `picks` names, in that order. Streams must go with positions.
     pub fn gather(&self, picks: &[u32]) -> Self {
-        let pick = |stream: &Stream| stream.gather(picks.len(), |vertex| picks[vertex]);
+        let pick = |stream: &Stream| stream.gather(picks);
         Self { positions: gather(&self.positions, picks), streams: self.streams.iter().map(pick).collect() }
     }
 }
@@ -333,6 +334,7 @@ impl Key {
         semantic
     }
 
+    #[inline]
     pub fn width(self) -> usize {
         match self {
             Self::Plain(semantic) => semantic.components(),
@@ -357,20 +359,12 @@ impl Stream {
         self.values.as_chunks_mut().0
     }
 
-    /// A stream of `count` values, each from where `pick` says.
-    pub fn gather(&self, count: usize, pick: impl Fn(usize) -> u32 + Sync) -> Self {
-        fn rows<const N: usize>(
-            stream: &Stream,
-            count: usize,
-            pick: impl Fn(usize) -> u32 + Sync,
-        ) -> Vec<f32> {
-            let (rows, picks) = (stream.rows::<N>(), (0..count).into_par_iter().with_min_len(GRAIN));
-            picks.map(|index| rows[pick(index) as usize]).collect::<Vec<_>>().into_flattened()
-        }
+    /// The values that `picks` names, in that order.
+    pub fn gather(&self, picks: &[u32]) -> Self {
         let values = match self.key.width() {
-            2 => rows::<2>(self, count, pick),
-            3 => rows::<3>(self, count, pick),
-            _ => rows::<4>(self, count, pick),
+            2 => gather(self.rows::<2>(), picks).into_flattened(),
+            3 => gather(self.rows::<3>(), picks).into_flattened(),
+            _ => gather(self.rows::<4>(), picks).into_flattened(),
         };
         Self { key: self.key, values, corners: None }
     }

@@ -1,5 +1,6 @@
 //! The jobs, through their public interface.
 
 mod atlas;
+mod mesh;
 mod reference;
 mod texture;

@@ -489,6 +489,7 @@ records! {
 
 impl Topology {
     /// Indices in one point, line or triangle.
+    #[inline]
     pub const fn corners(self) -> usize {
         self as usize
     }
@@ -508,6 +509,7 @@ impl Semantic {
     pub const COLORS: [Self; 2] = [Self::Color0, Self::Color1];
 
     /// How many components mean something. A format may have more, as padding.
+    #[inline]
     pub const fn components(self) -> usize {
         match self {
             Self::Uv0 | Self::Uv1 | Self::Uv2 | Self::Uv3 => 2,
@@ -564,5 +566,20 @@ impl TextureUse {
         let (sin, cos) = libm::sincosf(self.rotation);
         let (u, v) = (u * self.scale[0], v * self.scale[1]);
         [self.offset[0] + cos * u + sin * v, self.offset[1] - sin * u + cos * v]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Files that are already cooked depend on these.
+    #[test]
+    fn records_have_their_specified_sizes() {
+        macro_rules! sizes {
+            ($($record:ty = $size:literal),*) => { $(assert_eq!(size_of::<$record>(), $size);)* };
+        }
+        sizes!(Header = 120, Part = 96, Attribute = 28, Lod = 12, Morph = 24, Meshlet = 48, Mesh = 24);
+        sizes!(Node = 132, Material = 72, TextureUse = 36, Image = 16, Skin = 24, Clip = 20, Channel = 24);
     }
 }

@@ -2,5 +2,6 @@
 
 mod atlas;
 mod build;
+mod mesh;
 mod support;
 mod texture;

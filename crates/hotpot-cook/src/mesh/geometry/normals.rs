@@ -1,10 +1,10 @@
 //! Making normals from faces.
 //!
-//! Around each position, the faces that meet at soft edges share a normal: the mean of theirs,
-//! weighted by their angles there, so that it does not depend on how polygons were cut. Positions are
-//! matched by value, so seams in other attributes leave no crease.
+//! Around each position, faces within the smoothing angle of each other, directly or through others,
+//! share a normal: the mean of theirs, weighted by their angles there, so that it does not depend on
+//! how polygons were cut. Positions are matched by value, so seams in other attributes leave no crease.
 
-use std::sync::atomic::AtomicU32;
+use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
@@ -12,7 +12,7 @@ use hotpot_runtime::mesh::Semantic;
 use rayon::prelude::*;
 
 use super::unit_or;
-use super::weld::first_equal_positions;
+use super::weld::{first_equal_positions, for_each_block, zeroed_atomics};
 use crate::mesh::scene::{GRAIN, Geometry, Key, Stream, gather};
 use crate::mesh::{Normals, Recipe};
 
@@ -30,6 +30,7 @@ struct Face {
 }
 
 impl Face {
+    #[inline]
     fn new([a, b, c]: [Vec3; 3]) -> Self {
         // Scaled to about 1, so that tiny and huge faces neither underflow nor overflow.
         let (ab, bc, ca) = (b - a, c - b, a - c);
@@ -100,13 +101,12 @@ pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
 
     // Each block of positions numbers its normals from 0, and is moved along afterwards.
     const BLOCK: usize = 1024;
-    let picks: Vec<AtomicU32> =
-        places.par_iter().with_min_len(16 * GRAIN).map(|_| AtomicU32::new(0)).collect();
+    let picks = zeroed_atomics(places.len());
     let blocks: Vec<Vec<[f32; 3]>> = (0..positions.len().div_ceil(BLOCK))
         .into_par_iter()
         .map(|block| {
             let mut fan =
-                Fan { faces: &faces, places: &places, thresholds: &thresholds, scratch: Scratch::default() };
+                Fan { faces: &faces, thresholds: &thresholds, planes: Vec::new(), plane_of: Vec::new() };
             let mut normals = Vec::with_capacity(2 * BLOCK);
             for range in starts[block * BLOCK..].windows(2).take(BLOCK) {
                 let corners = &corners[range[0] as usize..range[1] as usize];
@@ -127,12 +127,14 @@ pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
         values.extend(block.as_flattened());
     }
     let mut corners = places;
-    corners.par_iter_mut().zip(&picks).enumerate().with_min_len(GRAIN).for_each(|(corner, (place, pick))| {
-        let kept = given.as_ref().and_then(|given| {
-            let index = given.corners.as_ref().unwrap_or(&geometry.indices)[corner];
-            (given.value(index) != [0.0; 3]).then_some(index)
-        });
-        *place = kept.unwrap_or(block_starts[*place as usize / BLOCK] + pick.load(Relaxed));
+    for_each_block(&mut corners, &|start, places| {
+        for (place, corner) in places.iter_mut().zip(start..) {
+            let kept = given.as_ref().and_then(|given| {
+                let index = given.corners.as_ref().unwrap_or(&geometry.indices)[corner];
+                (given.value(index) != [0.0; 3]).then_some(index)
+            });
+            *place = kept.unwrap_or(block_starts[*place as usize / BLOCK] + picks[corner].load(Relaxed));
+        }
     });
     geometry.vertices.streams.push(Stream {
         key: Key::Plain(Semantic::Normal),
@@ -175,100 +177,110 @@ fn corners_by_place(places: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
     (starts, corners)
 }
 
-#[derive(Default)]
-struct Scratch {
-    /// The far end of each edge in the high half, and a face's place in the fan in the low.
-    edges: Vec<u64>,
-    /// A union-find forest over the fan, in which a parent comes before its child.
-    parents: Vec<u32>,
-    sums: Vec<Vec3>,
+/// The faces around a position that have one normal and smoothing group.
+struct Plane {
+    normal: Vec3,
+    group: u32,
+    /// The sum of their weighted normals.
+    sum: Vec3,
+    /// In a union-find forest where a parent comes before its child; later, the number of its normal.
+    parent: u32,
 }
 
 /// Works on the faces around one position at a time.
 struct Fan<'a> {
     faces: &'a [Face],
-    places: &'a [u32],
     thresholds: &'a Thresholds,
-    scratch: Scratch,
+    planes: Vec<Plane>,
+    plane_of: Vec<u32>,
 }
 
 impl Fan<'_> {
     /// Adds the normals at one position to `normals`, and tells `assign` which is each corner's.
+    #[inline]
     fn smooth(&mut self, corners: &[u32], normals: &mut Vec<[f32; 3]>, assign: impl Fn(u32, u32)) {
-        let faces = self.faces;
-        let face = |corner: u32| &faces[corner as usize / 3];
-        let weighted = |corner: u32| face(corner).normal * face(corner).angles[corner as usize % 3];
-        let finish = |sum: Vec3, corner: u32| {
-            let own = face(corner).normal;
-            (unit_or(sum, if own == Vec3::ZERO { Vec3::Y } else { own }) + 0.0).to_array()
-        };
-        let Some(&first) = corners.first() else { return };
-        let (Face { normal, group, .. }, first_normal) = (*face(first), normals.len() as u32);
-
-        // Usually all faces are so near the first that no edge between any two can be hard.
+        let face = |corner: u32| &self.faces[corner as usize / 3];
+        let Some(&Face { normal, group, .. }) = corners.first().map(|&corner| face(corner)) else { return };
         let threshold = self.thresholds.of(group);
-        let halfway = if threshold < -1.0 { threshold } else { (0.5 + 0.5 * threshold).sqrt() };
-        let is_near = |other: &Face| (other.group == group) & (other.normal.dot(normal) >= halfway);
-        if corners.iter().all(|&corner| is_near(face(corner))) {
-            normals.push(finish(corners.iter().map(|&corner| weighted(corner)).sum(), first));
-            return corners.iter().for_each(|&corner| assign(corner, first_normal));
+        // Usually every face is smooth with the first.
+        let (mut sum, mut is_smooth) = (Vec3::ZERO, normal != Vec3::ZERO);
+        for &corner in corners {
+            let other = face(corner);
+            is_smooth &= (other.group == group) & (other.normal.dot(normal) >= threshold);
+            sum += other.normal * other.angles[corner as usize % 3];
+        }
+        if is_smooth {
+            corners.iter().for_each(|&corner| assign(corner, normals.len() as u32));
+            return normals.push((unit_or(sum, normal) + 0.0).into());
         }
 
-        self.join_across_soft_edges(corners);
-        let Scratch { parents, sums, .. } = &mut self.scratch;
-        sums.clear();
-        for (index, &corner) in corners.iter().enumerate() {
-            // Earlier entries have already been replaced by the number of their normal.
-            let parent = parents[index] as usize;
-            parents[index] = if parent == index {
-                sums.push(Vec3::ZERO);
-                sums.len() as u32 - 1
-            } else {
-                parents[parent]
-            };
-            sums[parents[index] as usize] += weighted(corner);
+        self.planes.clear();
+        self.plane_of.clear();
+        for &corner in corners {
+            let face = &self.faces[corner as usize / 3];
+            // A face with no area takes any normal here.
+            let plane =
+                if face.normal == Vec3::ZERO { 0 } else { self.add(face, face.angles[corner as usize % 3]) };
+            self.plane_of.push(plane);
         }
-        let anywhere: Vec3 = sums.iter().sum();
-        for (&corner, &number) in corners.iter().zip(&*parents) {
-            if first_normal + number == normals.len() as u32 {
-                let sum = if face(corner).normal == Vec3::ZERO { anywhere } else { sums[number as usize] };
-                normals.push(finish(sum, corner));
-            }
-            assign(corner, first_normal + number);
+
+        let (first, planes) = (normals.len(), &mut self.planes);
+        for index in (0..planes.len()).rev() {
+            let Plane { sum, parent, .. } = planes[index];
+            planes[parent as usize].sum += select_unpredictable(parent as usize == index, Vec3::ZERO, sum);
+        }
+        for index in 0..planes.len() {
+            let Plane { normal, sum, parent, .. } = planes[index];
+            planes[index].parent = if parent as usize == index {
+                normals.push((unit_or(sum, normal) + 0.0).into());
+                normals.len() as u32 - 1
+            } else {
+                planes[parent as usize].parent
+            };
+        }
+        if planes.is_empty() {
+            normals.push(Vec3::Y.into());
+        }
+        for (&corner, &plane) in corners.iter().zip(&self.plane_of) {
+            assign(corner, planes.get(plane as usize).map_or(first as u32, |plane| plane.parent));
         }
     }
 
-    fn join_across_soft_edges(&mut self, corners: &[u32]) {
-        let Scratch { edges, parents, .. } = &mut self.scratch;
-        parents.clear();
-        parents.extend(0..corners.len() as u32);
-        edges.clear();
-        for (index, &corner) in corners.iter().enumerate() {
-            let (triangle, side) = (&self.places[corner as usize / 3 * 3..][..3], corner as usize % 3);
-            edges.extend(
-                [(side + 1) % 3, (side + 2) % 3].map(|far| u64::from(triangle[far]) << 32 | index as u64),
-            );
+    /// Adds a face with that weight, and returns its plane.
+    #[inline]
+    fn add(&mut self, face: &Face, weight: f32) -> u32 {
+        // Only the tip of a fine cone has more planes than this, and the limit keeps that linear.
+        const RECENT: usize = 64;
+        let (planes, threshold) = (&mut self.planes, self.thresholds.of(face.group));
+        let (count, start) = (planes.len(), planes.len().saturating_sub(RECENT));
+        let (mut same, mut soft) = (0_u64, 0_u64);
+        for (bit, plane) in planes[start..].iter().enumerate() {
+            let (cosine, is_in_group) = (plane.normal.dot(face.normal), plane.group == face.group);
+            same |= u64::from(is_in_group & (cosine >= COPLANAR)) << bit;
+            soft |= u64::from(is_in_group & (cosine >= threshold)) << bit;
         }
-        edges.sort_unstable();
-        for (at, &edge) in edges.iter().enumerate() {
-            // Few faces share an edge, even where surfaces are doubled; the limit keeps freaks linear.
-            for &other in edges[..at].iter().rev().take(7).take_while(|&&other| other >> 32 == edge >> 32) {
-                let [a, b] =
-                    [edge, other].map(|edge| &self.faces[corners[edge as u32 as usize] as usize / 3]);
-                let has_area = a.normal != Vec3::ZERO && b.normal != Vec3::ZERO;
-                if has_area && a.group == b.group && a.normal.dot(b.normal) >= self.thresholds.of(a.group) {
-                    let (a, b) = (root(parents, edge as u32), root(parents, other as u32));
-                    parents[a.max(b) as usize] = a.min(b);
-                }
-            }
+        if same != 0 {
+            let index = start + same.trailing_zeros() as usize;
+            planes[index].sum += face.normal * weight;
+            return index as u32;
         }
+        let mut own = count as u32;
+        planes.push(Plane { normal: face.normal, group: face.group, sum: face.normal * weight, parent: own });
+        while soft != 0 {
+            let other = root(planes, start as u32 + soft.trailing_zeros());
+            planes[own.max(other) as usize].parent = own.min(other);
+            own = own.min(other);
+            soft &= soft - 1;
+        }
+        count as u32
     }
 }
 
-fn root(parents: &mut [u32], mut item: u32) -> u32 {
-    while parents[item as usize] != item {
-        parents[item as usize] = parents[parents[item as usize] as usize];
-        item = parents[item as usize];
+#[inline]
+fn root(planes: &mut [Plane], mut plane: u32) -> u32 {
+    while planes[plane as usize].parent != plane {
+        planes[plane as usize].parent = planes[planes[plane as usize].parent as usize].parent;
+        plane = planes[plane as usize].parent;
     }
-    item
+    plane
 }

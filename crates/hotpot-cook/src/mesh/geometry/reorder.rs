@@ -1,7 +1,7 @@
 //! Ordering triangles for the vertex cache and overdraw, and vertices for fetching.
 //!
-//! `meshopt` does the ordering. A large mesh is first cut into compact regions, which are ordered in
-//! parallel and each fit a core's cache. The cuts depend on the mesh alone, never on the thread count.
+//! `meshopt` does the ordering. A large mesh is first cut into regions, which are ordered in parallel.
+//! The cuts depend on the mesh alone, never on the thread count.
 
 use hotpot_runtime::mesh::Bounds;
 use rayon::prelude::*;
@@ -9,40 +9,39 @@ use rayon::prelude::*;
 use super::{adapter, renumber};
 use crate::mesh::scene::gather;
 
-/// The share of extra cache misses that less overdraw may cost.
-const OVERDRAW_THRESHOLD: f32 = 1.01;
+/// Clusters are sorted to cut overdraw only where that costs no cache misses.
+const OVERDRAW_THRESHOLD: f32 = 1.0;
+/// A vertex on a cut is one more cache miss. At most one vertex in this many may be.
+const VERTICES_FOR_EACH_ON_A_CUT: usize = 64;
+
+/// Some triangles, numbered on their own.
+struct Region {
+    indices: Vec<u32>,
+    /// The old number of each vertex.
+    vertices: Vec<u32>,
+}
 
 /// Reorders and renumbers triangles, and returns the old number of each vertex.
 ///
 /// Only opaque surfaces gain from drawing their outsides first.
 pub fn reorder(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> Vec<u32> {
-    // Each cut costs a few misses along it, so small meshes get few regions and large ones big regions.
     let halvings = |least: usize| (indices.len() / 3 / least).checked_ilog2().unwrap_or(0);
-    let depth = halvings(12_000).min(2).max(halvings(48_000)).min(8);
+    let depth = halvings(8_000).min(2).max(halvings(120_000)).min(8);
     if depth == 0 {
-        return reorder_region(indices, positions, is_opaque);
+        let mut vertices = renumber(indices);
+        optimize(indices, &mut vertices, positions, is_opaque);
+        return vertices;
     }
-    let tree = Tree::new(indices.as_chunks().0, positions, depth);
-    let blocks = indices.as_chunks_mut().0.par_chunks_mut(1 << 14);
-    let sorted: Vec<_> = blocks.map(|block| (tree.sort(block, positions), &*block)).collect();
-    let regions: Vec<_> = (0..1_usize << depth)
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|region| {
-            let shares: Vec<_> =
-                sorted.iter().map(|(starts, block)| &block[starts[region]..starts[region + 1]]).collect();
-            let mut indices = shares.concat().into_flattened();
-            let vertices = reorder_region(&mut indices, positions, is_opaque);
-            (indices, vertices)
-        })
-        .collect();
+    let mut regions = cut_in_runs(indices, depth).unwrap_or_else(|| cut_in_space(indices, positions, depth));
+    let each = regions.par_iter_mut().with_max_len(1);
+    each.for_each(|region| optimize(&mut region.indices, &mut region.vertices, positions, is_opaque));
 
     // Regions share the vertices on their borders.
-    let mut numbers = regions.iter().map(|(_, vertices)| &vertices[..]).collect::<Vec<_>>().concat();
+    let mut numbers = all_vertices(&regions);
     let olds = renumber(&mut numbers);
     let (mut unwritten, mut unread) = (indices, &numbers[..]);
     let mut jobs = Vec::new();
-    for (own, vertices) in regions {
+    for Region { indices: own, vertices } in regions {
         let shares = unwritten.split_off_mut(..own.len()).zip(unread.split_off(..vertices.len()));
         jobs.extend(shares.map(|(out, numbers)| (out, own, numbers)));
     }
@@ -52,15 +51,57 @@ pub fn reorder(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> 
     olds
 }
 
-fn reorder_region(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> Vec<u32> {
-    let used = renumber(indices);
-    meshopt::optimize_vertex_cache_in_place(indices, used.len());
-    if is_opaque && !used.is_empty() {
-        meshopt::optimize_overdraw_in_place(indices, &adapter(&gather(positions, &used)), OVERDRAW_THRESHOLD);
+fn optimize(indices: &mut [u32], vertices: &mut Vec<u32>, positions: &[[f32; 3]], is_opaque: bool) {
+    meshopt::optimize_vertex_cache_in_place(indices, vertices.len());
+    if is_opaque && !vertices.is_empty() {
+        let positions = gather(positions, vertices);
+        meshopt::optimize_overdraw_in_place(indices, &adapter(&positions), OVERDRAW_THRESHOLD);
     }
     let mut olds = renumber(indices);
-    olds.iter_mut().for_each(|old| *old = used[*old as usize]);
-    olds
+    olds.iter_mut().for_each(|old| *old = vertices[*old as usize]);
+    *vertices = olds;
+}
+
+fn all_vertices(regions: &[Region]) -> Vec<u32> {
+    regions.iter().map(|region| &region.vertices[..]).collect::<Vec<_>>().concat()
+}
+
+/// `count` regions, each of the triangles that `triangles_of` gives for its number.
+fn regions(count: usize, triangles_of: &(dyn Fn(usize) -> Vec<u32> + Sync)) -> Vec<Region> {
+    let region = |number| {
+        let mut indices = triangles_of(number);
+        Region { vertices: renumber(&mut indices), indices }
+    };
+    (0..count).into_par_iter().with_max_len(1).map(region).collect()
+}
+
+/// Up to 2^`depth` runs of the source's own order, if those share few vertices. The optimiser does
+/// best on a regular mesh when it starts from a corner, as such runs do.
+fn cut_in_runs(indices: &[u32], depth: u32) -> Option<Vec<Region>> {
+    let cut = |count: usize| {
+        let border = |number: usize| (number as u64 * (indices.len() / 3) as u64 / count as u64) as usize * 3;
+        regions(count, &|number| indices[border(number)..border(number + 1)].to_vec())
+    };
+    let runs = cut(1 << depth);
+    let mut listed = all_vertices(&runs);
+    let distinct = renumber(&mut listed).len();
+    let on_each_cut = (listed.len() - distinct).div_ceil(runs.len() - 1).max(1);
+    match 1 + distinct / VERTICES_FOR_EACH_ON_A_CUT / on_each_cut {
+        1 => None,
+        affordable if affordable >= runs.len() => Some(runs),
+        affordable => Some(cut(1 << affordable.ilog2())),
+    }
+}
+
+/// 2^`depth` compact regions, whatever order the triangles are in.
+fn cut_in_space(indices: &mut [u32], positions: &[[f32; 3]], depth: u32) -> Vec<Region> {
+    let tree = Tree::new(indices.as_chunks().0, positions, depth);
+    let blocks = indices.as_chunks_mut().0.par_chunks_mut(1 << 14);
+    let sorted: Vec<_> = blocks.map(|block| (tree.sort(block, positions), &*block)).collect();
+    regions(1 << depth, &|region| {
+        let shares = sorted.iter().map(|(starts, block)| &block[starts[region]..starts[region + 1]]);
+        shares.collect::<Vec<_>>().concat().into_flattened()
+    })
 }
 
 /// The point that stands for a triangle or line: the least corner of its box, which neighbours in a

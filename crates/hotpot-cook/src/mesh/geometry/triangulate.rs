@@ -57,5 +57,18 @@ impl Triangulator {
         if self.triangles.as_chunks().0.iter().map(area).sum::<f64>() < 0.0 {
             crate::mesh::space::reverse_triangles(&mut self.triangles);
         }
+
+        // Corners that add no area from this side were skipped. They still close cracks beside the face.
+        let mut is_used = vec![false; self.points.len()];
+        self.triangles.iter().for_each(|&corner| is_used[corner as usize] = true);
+        let Some(&first) = self.triangles.first() else { return };
+        let (count, mut last_used) = (self.points.len() as u32, first);
+        for corner in (first..count).chain(0..first) {
+            if is_used[corner as usize] {
+                last_used = corner;
+            } else {
+                self.triangles.extend([last_used, corner, (corner + 1) % count]);
+            }
+        }
     }
 }

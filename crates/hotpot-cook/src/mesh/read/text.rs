@@ -136,7 +136,14 @@ impl<'a> Cursor<'a> {
         const POWERS: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
         let start = self.at;
         let sign = u64::from(self.eat(b'-')) << 63;
-        let (whole, whole_digits) = self.digits();
+        // Most numbers have one digit before the point, and a branch lets the CPU run ahead of counting.
+        let (whole, whole_digits) = match self.rest() {
+            [digit @ b'0'..=b'9', b'.', ..] => {
+                self.at += 1;
+                (u64::from(digit - b'0'), 1)
+            }
+            _ => self.digits(),
+        };
         let (fraction, fraction_digits) = if self.peek() == b'.' {
             self.at += 1;
             self.digits()

@@ -131,8 +131,7 @@ impl EncodedPart<'_> {
         let streams = &self.pool.streams;
         let index =
             streams.binary_search_by_key(&Key::Morph(target as u32, semantic), |stream| stream.key).ok()?;
-        let picks = &self.part.vertices;
-        let deltas = streams[index].gather(picks.len(), |vertex| picks[vertex]).values;
+        let deltas = streams[index].gather(&self.part.vertices).values;
         let has_base = self.attributes.iter().any(|attribute| attribute.semantic == semantic);
         (has_base && deltas.iter().any(|&delta| delta != 0.0)).then_some(deltas)
     }

@@ -92,6 +92,22 @@ fn ends_word(cursor: &Cursor) -> bool {
     byte <= b' ' || byte == b'#' || byte == b'\\'
 }
 
+/// Where a corner ends, if it repeats its first `length` digits as in `12/12/12`. Many exporters write
+/// nothing else, and comparing is quicker than converting.
+#[inline(always)]
+fn end_of_repeats(start: Cursor, length: usize) -> Option<usize> {
+    let text: &[u8; 32] = start.rest().first_chunk()?;
+    let word = |at: usize| u64::from_le_bytes(std::array::from_fn(|byte| text[at % 16 + byte]));
+    if length > 7 || text[0] == b'-' {
+        return None;
+    }
+    // The digits and a slash come again, and then a slash and the digits.
+    let differences = (word(0) ^ word(length + 1)) | (word(length) ^ word(2 * length + 1));
+    let end = 3 * length + 2;
+    (differences << (56 - 8 * length) == 0 && text[length] == b'/' && text[end] <= b' ')
+        .then_some(start.at + end)
+}
+
 /// Reads `least` numbers or more into `numbers`, and returns how many. Any beyond its size are dropped.
 #[inline(always)]
 fn numbers<const N: usize>(cursor: &mut Cursor, numbers: &mut [f32; N], least: usize) -> Parsed<usize> {
@@ -292,7 +308,10 @@ impl Chunk {
     fn corner(&mut self, cursor: &mut Cursor) -> Parsed<[u32; 3]> {
         let start = *cursor;
         let mut corner = [self.index(cursor, 0)?, MISSING, MISSING];
-        if cursor.peek() == b'/' {
+        if let Some(end) = end_of_repeats(start, cursor.at - start.at) {
+            cursor.at = end;
+            corner = [corner[0]; 3];
+        } else if cursor.peek() == b'/' {
             cursor.at += 1;
             if cursor.peek() != b'/' {
                 corner[1] = self.index(cursor, 1)?;

@@ -1,0 +1,10 @@
+mod any_mesh;
+mod damage;
+mod fbx;
+mod gltf;
+mod lua;
+mod materials;
+mod obj;
+mod ply_and_stl;
+mod settings;
+mod support;

@@ -2,6 +2,7 @@
 """Every model of the corpus, judged by Khronos's validator, assimp, gltfpack and a glTF player."""
 
 import json
+import shutil
 import struct
 import unittest
 from pathlib import Path
@@ -114,7 +115,7 @@ class Meshes(Check):
         bare = self.cook(helmet, "bare.glb", "--vertices=float", "--tangents=false")
 
         def tangents(model: Gltf) -> dict[bytes, Floats]:
-            found = {}
+            found: dict[bytes, Floats] = {}
             for mesh in model.root["meshes"]:
                 own = {name: model.accessor(at) for name, at in mesh["primitives"][0]["attributes"].items()}
                 found.update(zip(map(np.ndarray.tobytes, np.c_[own["POSITION"], own["TEXCOORD_0"]] + 0.0), own["TANGENT"]))
@@ -123,6 +124,26 @@ class Meshes(Check):
         given, made = tangents(Gltf(helmet)), tangents(Gltf(self.cook(bare, "glb", "--vertices=float")))
         agrees = [given[key][:3] @ made[key][:3] > 0.9 and given[key][3] == made[key][3] for key in made]
         self.assertGreater(np.mean(agrees), 0.97)
+
+    def test_a_build_cooks_whole_models(self) -> None:
+        source = self.scratch / "source"
+        source.mkdir()
+        for path in corpus("meshes/gltf/Fox.glb") + corpus("meshes/gltf/BoxWithSpaces/*") + corpus("meshes/fbx/*textured*"):
+            shutil.copy(path, source)
+        hotpot("build", source, "--platform", "desktop", "--platform", "bevy", "--out", self.scratch / "out")
+        glbs = sorted(self.scratch.glob("out/bevy/*.glb"))
+        self.assertEqual(len(glbs), 3)
+        validate(glbs)
+        usages = {}
+        for model in self.scratch.glob("out/desktop/*.hmesh"):
+            for material in json.loads(hotpot("info", model, "--json").stdout)["materials"]:
+                for slot, path in (material["textures"] or {}).items():
+                    texture = json.loads(hotpot("info", model.parent / path, "--json").stdout)
+                    usages[model.stem, slot] = (texture["container"], texture["color_space"])
+        self.assertEqual(usages["Fox", "base-color"], ("dds", "srgb"))
+        self.assertEqual(usages["Box With Spaces", "normal"], ("dds", "linear"))
+        self.assertEqual(usages["Box With Spaces", "metallic-roughness"], ("dds", "linear"))
+        self.assertEqual(usages["maya_textured_cube_7500_binary", "base-color"], ("dds", "srgb"))
 
     def test_what_gltfpack_compresses_is_read(self) -> None:
         (fox,) = corpus("meshes/gltf/Fox.glb")

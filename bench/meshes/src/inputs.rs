@@ -29,7 +29,8 @@ impl Torus {
         let ((sin_u, cos_u), (sin_v, cos_v)) = ((uv[0] * TAU).sin_cos(), (uv[1] * TAU).sin_cos());
         let radius = 1.0 + 0.05 * (uv[0] * TAU * 23.0).sin() * (uv[1] * TAU * 11.0).sin();
         let normal = [cos_u * cos_v, sin_v, -sin_u * cos_v];
-        let position = [3.0 * cos_u + radius * normal[0], radius * normal[1], -3.0 * sin_u + radius * normal[2]];
+        let position =
+            [3.0 * cos_u + radius * normal[0], radius * normal[1], -3.0 * sin_u + radius * normal[2]];
         Vertex { position, normal, uv }
     }
 
@@ -40,7 +41,8 @@ impl Torus {
     fn triangles(self) -> Vec<[u32; 3]> {
         let side = self.side;
         let corners = (0..side * (side - 1)).filter(|at| at % side != side - 1);
-        let mut triangles: Vec<_> = corners.flat_map(|at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]]).collect();
+        let mut triangles: Vec<_> =
+            corners.flat_map(|at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]]).collect();
         let mut state = 1_u64;
         for last in (1..triangles.len()).rev().filter(|_| self.shuffled) {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -63,9 +65,11 @@ impl Torus {
 
     fn obj(self, out: &mut impl Write) -> Result<()> {
         writeln!(out, "mtllib torus.mtl\nusemtl skin")?;
-        self.vertices().try_for_each(|Vertex { position: [x, y, z], .. }| writeln!(out, "v {x:.6} {y:.6} {z:.6}"))?;
+        self.vertices()
+            .try_for_each(|Vertex { position: [x, y, z], .. }| writeln!(out, "v {x:.6} {y:.6} {z:.6}"))?;
         self.vertices().try_for_each(|Vertex { uv: [u, v], .. }| writeln!(out, "vt {u:.6} {v:.6}"))?;
-        self.vertices().try_for_each(|Vertex { normal: [x, y, z], .. }| writeln!(out, "vn {x:.6} {y:.6} {z:.6}"))?;
+        self.vertices()
+            .try_for_each(|Vertex { normal: [x, y, z], .. }| writeln!(out, "vn {x:.6} {y:.6} {z:.6}"))?;
         let mut faces = self.triangles().into_iter().map(|triangle| triangle.map(|index| index + 1));
         faces.try_for_each(|[a, b, c]| writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}"))
     }
@@ -74,11 +78,21 @@ impl Torus {
         let triangles = self.triangles();
         writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", self.vertices().len())?;
         "x y z nx ny nz s t".split(' ').try_for_each(|name| writeln!(out, "property float {name}"))?;
-        writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", triangles.len())?;
+        writeln!(
+            out,
+            "element face {}\nproperty list uchar int vertex_indices\nend_header",
+            triangles.len()
+        )?;
         for Vertex { position, normal, uv } in self.vertices() {
-            position.iter().chain(&normal).chain(&uv).try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+            position
+                .iter()
+                .chain(&normal)
+                .chain(&uv)
+                .try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
         }
-        triangles.iter().try_for_each(|triangle| out.write_all(&[&[3], triangle.map(u32::to_le_bytes).as_flattened()].concat()))
+        triangles.iter().try_for_each(|triangle| {
+            out.write_all(&[&[3], triangle.map(u32::to_le_bytes).as_flattened()].concat())
+        })
     }
 
     fn stl(self, out: &mut impl Write) -> Result<()> {
@@ -98,11 +112,16 @@ impl Torus {
         for &index in triangles.as_flattened() {
             let Vertex { position: [x, y, z], normal: [nx, ny, nz], uv: [u, v] } = self.vertex(index);
             writeln!(out, "\t\t{{\n\t\t\tposition = {{ {x:.6}, {y:.6}, {z:.6} }},")?;
-            writeln!(out, "\t\t\tnormal = {{ {nx:.6}, {ny:.6}, {nz:.6} }},\n\t\t\tcolor = {{ 1, 0.5, 0.25, 1 }},")?;
+            writeln!(
+                out,
+                "\t\t\tnormal = {{ {nx:.6}, {ny:.6}, {nz:.6} }},\n\t\t\tcolor = {{ 1, 0.5, 0.25, 1 }},"
+            )?;
             writeln!(out, "\t\t\tuv = {{ {u:.6}, {v:.6} }},\n\t\t}},")?;
         }
         writeln!(out, "\t}},\n\tindices =\n\t{{")?;
-        (0..3 * triangles.len()).step_by(3).try_for_each(|at| writeln!(out, "\t\t{at}, {}, {},", at + 1, at + 2))?;
+        (0..3 * triangles.len())
+            .step_by(3)
+            .try_for_each(|at| writeln!(out, "\t\t{at}, {}, {},", at + 1, at + 2))?;
         writeln!(out, "\t}},\n}}")
     }
 }

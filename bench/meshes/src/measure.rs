@@ -73,11 +73,16 @@ pub fn glb_miss_ratio(file: &[u8]) -> f64 {
     let (text, binary) = file[20..].split_at(u32::from_le_bytes(*file[12..].first_chunk().unwrap()) as usize);
     let root: Value = serde_json::from_slice(text).unwrap();
     let number = |value: &Value| value.as_u64().unwrap_or(0) as usize;
-    let primitives = root["meshes"].as_array().unwrap().iter().flat_map(|mesh| mesh["primitives"].as_array().unwrap());
+    let primitives =
+        root["meshes"].as_array().unwrap().iter().flat_map(|mesh| mesh["primitives"].as_array().unwrap());
     miss_ratio(primitives.map(|primitive| {
         let accessor = &root["accessors"][number(&primitive["indices"])];
-        let start = 8 + number(&root["bufferViews"][number(&accessor["bufferView"])]["byteOffset"]) + number(&accessor["byteOffset"]);
-        let indices = binary[start..].chunks(if accessor["componentType"] == 5125 { 4 } else { 2 }).take(number(&accessor["count"]));
+        let start = 8
+            + number(&root["bufferViews"][number(&accessor["bufferView"])]["byteOffset"])
+            + number(&accessor["byteOffset"]);
+        let indices = binary[start..]
+            .chunks(if accessor["componentType"] == 5125 { 4 } else { 2 })
+            .take(number(&accessor["count"]));
         indices.map(|bytes| bytes.iter().rev().fold(0, |index, &byte| index << 8 | u32::from(byte))).collect()
     }))
 }

@@ -238,7 +238,7 @@ impl Job {
                     Some(&recipe.links),
                 )?;
                 let (gpu_bytes, uncooked_bytes) =
-                    (cooked.bytes.len() as u64, bytes.iter().map(|bytes| bytes.len() as u64).sum());
+                    (cooked.summary.gpu_bytes, bytes.iter().map(|bytes| bytes.len() as u64).sum());
                 let mesh::Summary { vertices, triangles, parts, position_error, .. } = cooked.summary;
                 let mesh = Some(MeshFacts { vertices, triangles, parts, position_error });
                 let notes =

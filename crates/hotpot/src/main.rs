@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod describe;
 mod files;
+mod heap;
 mod model_files;
 
 use std::process::ExitCode;

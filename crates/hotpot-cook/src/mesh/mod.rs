@@ -64,6 +64,8 @@ pub struct Summary {
     pub lines: usize,
     /// Points.
     pub points: usize,
+    /// The size of the vertices, indices and morph targets on the device, once any compression is undone.
+    pub gpu_bytes: u64,
     /// The most that any coordinate of a position moved, in its mesh's units.
     pub position_error: f32,
     /// The most that any texture coordinate moved.
@@ -175,6 +177,7 @@ fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Optio
         triangles: count(Topology::Triangles),
         lines: count(Topology::Lines),
         points: count(Topology::Points),
+        gpu_bytes: encoded.parts.iter().map(|part| part.gpu_size() as u64).sum(),
         position_error: encoded.position_error,
         uv_error: encoded.uv_error,
     };

@@ -41,6 +41,7 @@ fn describe_any(bytes: &[u8]) -> Result<Value, Box<dyn std::error::Error>> {
         _ if bytes.starts_with(&pack::layout::SIGNATURE.magic) => describe::pack(&Pack::open(bytes)?)?,
         _ if Texture::recognizes(bytes) => describe::texture(&Texture::open(bytes)?),
         _ if Model::recognizes(bytes) => describe::mesh(Model::open(bytes)?),
+        _ if bytes.starts_with(b"glTF") => describe::glb(bytes)?,
         _ => Err(Error::WrongKind("a cooked texture, mesh, atlas or pack"))?,
     })
 }

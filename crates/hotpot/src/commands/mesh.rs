@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::builder::PossibleValuesParser;
-use hotpot_cook::mesh::{self, Container, Cooked, Format, MeshSettings, Recipe, Source, Target};
+use hotpot_cook::mesh::{self, Container, Cooked, Format, Input, MeshSettings, Recipe, Source, Target};
 use hotpot_cook::texture::PRESETS;
+use hotpot_runtime::vfs::Asset;
 use serde_json::json;
 
 use crate::console::{self, Console, Failure};
-use crate::files;
 use crate::model_files::{Beside, ModelFile};
+use crate::{files, heap};
+
+const SMALL_SOURCE: u64 = 32 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,8 +42,16 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     let target = args.platform.as_deref().and_then(Target::preset).unwrap_or_default();
     let recipe = Recipe::new(&args.settings, &target).map_err(fault)?;
 
-    let input = ModelFile::open(&args.input).map_err(|error| Failure::in_file(&args.input, error))?;
-    let source = Source { format: format_of(&args.input)?, input: &input, files: &files };
+    let file = ModelFile::open(&args.input).map_err(|error| Failure::in_file(&args.input, error))?;
+    if file.size() < SMALL_SOURCE {
+        heap::tune_for_short_job();
+    }
+    // OBJ is read a piece at a time. The other readers want all of a file, and mapping it saves a copy.
+    let format = format_of(&args.input)?;
+    let mapped = (format != Format::Obj).then(|| Asset::map(&args.input).ok()).flatten();
+    let mapped = mapped.as_deref();
+    let input = mapped.as_ref().map_or(&file as &dyn Input, |bytes| bytes);
+    let source = Source { format, input, files: &files };
     let cooked = console.time("read and cook", || mesh::cook(&source, &recipe, None)).map_err(fault)?;
     console.time("write", || files::write(&args.out, &cooked.bytes, &files.into_sources()))?;
 

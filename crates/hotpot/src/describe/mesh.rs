@@ -1,5 +1,6 @@
-//! An `.hmesh` file's description.
+//! A cooked model's description.
 
+use hotpot_cook::mesh::{Format, MeshSettings, NoFiles, Normals, Recipe, Source, Target, Vertices, cook};
 use hotpot_runtime::mesh::{Material, Model, NONE, Part, Topology};
 use serde_json::{Value, json};
 
@@ -55,6 +56,22 @@ pub fn mesh(model: Model<'_>) -> Value {
             "channels": model.get(clip.channels).len(),
         })).collect::<Value>(),
     })
+}
+
+/// What a `.glb` holds. It is read by cooking it, so how its vertices are stored is left out.
+pub fn glb(bytes: &[u8]) -> hotpot_cook::Result<Value> {
+    let settings =
+        MeshSettings { vertices: Some(Vertices::Float), normals: Some(Normals::None), ..Default::default() };
+    let source = Source { format: Format::Gltf, input: &bytes, files: &NoFiles };
+    let cooked = cook(&source, &Recipe::new(&settings, &Target::default())?, None)?;
+    let mut description = mesh(Model::open(&cooked.bytes)?);
+    description["container"] = "glb".into();
+    if let Value::Object(fields) = &mut description {
+        fields.retain(|key, _| {
+            !["vertices", "position_error", "uv_error", "gpu_bytes", "parts"].contains(&key.as_str())
+        });
+    }
+    Ok(description)
 }
 
 fn part(model: Model<'_>, part: &Part) -> Value {

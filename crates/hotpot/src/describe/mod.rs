@@ -6,7 +6,7 @@ mod pack;
 mod texture;
 
 pub use atlas::atlas;
-pub use mesh::mesh;
+pub use mesh::{glb, mesh};
 pub use pack::pack;
 use serde_json::Value;
 pub use texture::texture;

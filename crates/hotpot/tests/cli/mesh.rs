@@ -28,6 +28,7 @@ fn a_model_cooks_is_described_and_decodes() {
         project.succeed(&format!("mesh {decoded} -o b.hmesh"));
         assert_eq!(project.succeed("info b.hmesh --json").json()["bounds"], info["bounds"]);
     }
+    assert_eq!(project.succeed("info b.glb --json").json()["triangles"], 2);
     assert!(project.succeed("info b.hmesh").stdout.contains("embedded_bytes"));
     assert_eq!(project.run("decode b.hmesh -o c.obj --level 1").code, 1);
 }

@@ -4,6 +4,7 @@ use hotpot_runtime::mesh::Meshlet;
 use meshopt::SimplifyOptions;
 
 use super::adapter;
+use super::reorder::order_for_cache;
 
 /// Fewer triangles over the same vertices.
 pub struct Lod {
@@ -35,7 +36,7 @@ pub fn simplify(indices: &[u32], positions: &[[f32; 3]], count: u8, keep_border:
         if lod.indices.is_empty() || lod.indices.len() > last.len() - last.len() / 8 - 1 {
             break;
         }
-        meshopt::optimize_vertex_cache_in_place(&mut lod.indices, positions.len());
+        order_for_cache(&mut lod.indices, positions.len());
         lods.push(lod);
     }
     lods

@@ -52,7 +52,7 @@ pub fn reorder(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> 
 }
 
 fn optimize(indices: &mut [u32], vertices: &mut Vec<u32>, positions: &[[f32; 3]], is_opaque: bool) {
-    meshopt::optimize_vertex_cache_in_place(indices, vertices.len());
+    order_for_cache(indices, vertices.len());
     if is_opaque && !vertices.is_empty() {
         let positions = gather(positions, vertices);
         meshopt::optimize_overdraw_in_place(indices, &adapter(&positions), OVERDRAW_THRESHOLD);
@@ -60,6 +60,19 @@ fn optimize(indices: &mut [u32], vertices: &mut Vec<u32>, positions: &[[f32; 3]]
     let mut olds = renumber(indices);
     olds.iter_mut().for_each(|old| *old = vertices[*old as usize]);
     *vertices = olds;
+}
+
+/// Orders triangles for the vertex cache.
+pub fn order_for_cache(indices: &mut [u32], vertex_count: usize) {
+    // The better optimiser is quadratic in the number of triangles on one vertex.
+    const MOST_ON_A_VERTEX: u32 = 1024;
+    let mut uses = vec![0_u32; vertex_count];
+    indices.iter().for_each(|&index| uses[index as usize] += 1);
+    if uses.into_iter().max() > Some(MOST_ON_A_VERTEX) {
+        meshopt::optimize_vertex_cache_fifo_in_place(indices, vertex_count, 16);
+    } else {
+        meshopt::optimize_vertex_cache_in_place(indices, vertex_count);
+    }
 }
 
 fn all_vertices(regions: &[Region]) -> Vec<u32> {

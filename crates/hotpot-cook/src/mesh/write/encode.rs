@@ -65,6 +65,15 @@ impl EncodedPart<'_> {
         self.part.vertices.len() * self.stride
     }
 
+    /// The size of the vertices, of the indices at every level and of the morph targets.
+    pub fn gpu_size(&self) -> usize {
+        let indices =
+            self.part.indices.len() + self.part.lods.iter().map(|lod| lod.indices.len()).sum::<usize>();
+        let morphs = self.pool.streams.iter().filter(|stream| matches!(stream.key, Key::Morph(..))).count();
+        let deltas = morphs * self.part.vertices.len();
+        self.vertex_size() + indices * self.index_format.bytes() + deltas * size_of::<[f32; 3]>()
+    }
+
     /// Fills [`vertex_size`](Self::vertex_size) zeroed bytes.
     pub fn write_vertices(&self, out: &mut [u8]) {
         let blocks = out.par_chunks_mut(GRAIN * self.stride).zip(self.part.vertices.par_chunks(GRAIN));

@@ -166,7 +166,15 @@ impl EncodedPart<'_> {
                 Semantic::Tangent => by_kind(Snorm8x4, Float32x4, Fixed32x4),
                 Semantic::Color0 | Semantic::Color1 if recipe.color_order == ColorOrder::Bgra => Unorm8x4Bgra,
                 Semantic::Color0 | Semantic::Color1 => Unorm8x4,
-                Semantic::Joints if stream.values.iter().any(|&joint| joint > 255.0) => Uint16x4,
+                Semantic::Joints
+                    if self
+                        .part
+                        .vertices
+                        .iter()
+                        .any(|&vertex| stream.value(vertex).iter().any(|&joint| joint > 255.0)) =>
+                {
+                    Uint16x4
+                }
                 Semantic::Joints => Uint8x4,
                 Semantic::Weights => by_kind(Unorm8x4, Float32x4, Unorm8x4),
                 _ => {

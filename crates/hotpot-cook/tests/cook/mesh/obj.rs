@@ -153,6 +153,11 @@ fn points_lines_and_objects_are_kept_and_degenerate_faces_are_not() {
 }
 
 #[test]
+fn any_number_of_triangles_may_share_a_vertex() {
+    assert_eq!(cook_obj(TRIANGLE.to_owned() + &"f 1 2 3\n".repeat(60_000), "").summary.triangles, 60_000);
+}
+
+#[test]
 fn repeated_values_weld() {
     let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1.0 -0 0\nv 1 1 0\nv 0 1e0 0\nvn 0 0 1\nvn 0 0 1\n";
     assert_eq!(cook_obj(format!("{text}f 1//1 2//1 3//1\nf 4//2 5//2 6//2"), "").summary.vertices, 4);

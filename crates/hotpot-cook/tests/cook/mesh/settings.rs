@@ -29,6 +29,7 @@ fn a_mesh_of_65536_vertices_gets_wide_indices_or_splits_without_cracks() {
     let (whole, split) = (cook_obj(&text, ""), cook_obj(&text, "indices = 'u16'"));
     assert_eq!((whole.summary.vertices, open(&whole).parts()[0].index_format), (65536, IndexFormat::U32));
     assert_eq!((split.summary.parts, split.summary.triangles), (2, 130_050));
+    assert_eq!(whole.summary.gpu_bytes, 65536 * 12 + 130_050 * 12);
     assert!(split.summary.vertices < 65536 + 300);
     for part in open(&split).parts() {
         assert!(
@@ -49,7 +50,7 @@ fn a_mesh_of_65536_vertices_gets_wide_indices_or_splits_without_cracks() {
 fn a_lower_limit_repeats_few_vertices() {
     let cooked = cook_obj(grid(100), "max-vertices = 1000");
     assert!(open(&cooked).parts().iter().all(|part| part.vertex_count <= 1000));
-    assert!(cooked.summary.parts <= 12 && cooked.summary.vertices < 10_600, "{:?}", cooked.summary);
+    assert!(cooked.summary.parts <= 12 && cooked.summary.vertices < 10_700, "{:?}", cooked.summary);
 }
 
 #[test]

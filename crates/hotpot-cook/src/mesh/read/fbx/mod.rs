@@ -24,9 +24,11 @@ fn allocator(file_size: usize) -> ufbx::AllocatorOpts {
 }
 
 fn error(error: ufbx::Error) -> Error {
-    Error::new(
-        format_args!("cannot read it as FBX: {} {}", error.description, error.info()).to_string().trim_end(),
-    )
+    let cause = match error.type_ {
+        ufbx::ErrorType::Unknown => "its syntax is damaged, or an index is out of range".to_owned(),
+        _ => format!("{} {}", error.description, error.info()),
+    };
+    Error::new(format_args!("cannot read it as FBX: {}", cause.trim_end()))
 }
 
 fn vector(vector: ufbx::Vec3) -> [f32; 3] {

@@ -51,7 +51,7 @@ fn outer_fields<'a>(
 
 /// Whether `text` is a plain data table with vertex and index lists, rather than a script.
 ///
-/// A table that breaks off after either list has begun counts, so that cooking it reports the fault.
+/// A table that breaks off after its vertex list has begun counts, so that cooking it reports the fault.
 pub fn is_lua_mesh(text: &[u8]) -> bool {
     let mut lists = Vec::new();
     let outcome = outer_fields(text, |key, cursor| {

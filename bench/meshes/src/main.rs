@@ -170,12 +170,12 @@ fn main() {
         }),
         ("PLY, 500k triangles; assimp", &|| bench.beside_assimp(bench.torus("medium.ply", Torus::new(501)))),
         ("STL, 500k triangles; assimp", &|| bench.beside_assimp(bench.torus("medium.stl", Torus::new(501)))),
-        ("FBX, 76k triangles; assimp", &|| {
+        ("text FBX, 76k triangles; assimp", &|| {
             bench.beside_assimp(converted(
                 "small.fbx",
                 bench.torus("small.obj", Torus::new(SMALL)),
                 "assimp",
-                &["-ffbx", "-jiv"],
+                &["-ffbxa", "-jiv"],
             ));
         }),
     ];

@@ -25,8 +25,7 @@ struct Region {
 ///
 /// Only opaque surfaces gain from drawing their outsides first.
 pub fn reorder(indices: &mut [u32], positions: &[[f32; 3]], is_opaque: bool) -> Vec<u32> {
-    let halvings = |least: usize| (indices.len() / 3 / least).checked_ilog2().unwrap_or(0);
-    let depth = halvings(8_000).min(2).max(halvings(120_000)).min(8);
+    let depth = halvings(indices, 8_000).min(2).max(halvings(indices, 120_000)).min(8);
     if depth == 0 {
         let mut vertices = renumber(indices);
         optimize(indices, &mut vertices, positions, is_opaque);
@@ -106,15 +105,28 @@ fn cut_in_runs(indices: &[u32], depth: u32) -> Option<Vec<Region>> {
     }
 }
 
-/// 2^`depth` compact regions, whatever order the triangles are in.
+/// Compact regions, whatever order the triangles are in.
+///
+/// Cuts like these cost the optimiser more than their length, so there are few. Within a region the
+/// triangles are still grouped in some of 2^`depth` cells, which keeps its own memory accesses local.
 fn cut_in_space(indices: &mut [u32], positions: &[[f32; 3]], depth: u32) -> Vec<Region> {
+    let count = 1 << halvings(indices, 1_000_000).clamp(1, depth);
+    let cells_in_region = (1 << depth) / count;
     let tree = Tree::new(indices.as_chunks().0, positions, depth);
     let blocks = indices.as_chunks_mut().0.par_chunks_mut(1 << 14);
     let sorted: Vec<_> = blocks.map(|block| (tree.sort(block, positions), &*block)).collect();
-    regions(1 << depth, &|region| {
-        let shares = sorted.iter().map(|(starts, block)| &block[starts[region]..starts[region + 1]]);
+    regions(count, &|region| {
+        let cells = region * cells_in_region..(region + 1) * cells_in_region;
+        let shares = cells.flat_map(|cell| {
+            sorted.iter().map(move |(starts, block)| &block[starts[cell]..starts[cell + 1]])
+        });
         shares.collect::<Vec<_>>().concat().into_flattened()
     })
+}
+
+/// How often some triangles can be halved and leave `least` in each half.
+fn halvings(indices: &[u32], least: usize) -> u32 {
+    (indices.len() / 3 / least).checked_ilog2().unwrap_or(0)
 }
 
 /// The point that stands for a triangle or line: the least corner of its box, which neighbours in a
@@ -152,23 +164,23 @@ impl Tree {
         Self { depth, cuts }
     }
 
-    /// Sorts triangles by region, and returns where each region starts and the last ends.
+    /// Sorts triangles by cell, and returns where each cell starts and the last ends.
     fn sort(&self, triangles: &mut [[u32; 3]], positions: &[[f32; 3]]) -> Vec<usize> {
-        let regions = 1 << self.depth;
-        let region_of = |triangle: &[u32; 3]| {
+        let cells = 1 << self.depth;
+        let cell_of = |triangle: &[u32; 3]| {
             let point = anchor(triangle, positions);
             let descend =
                 |node: usize, _| 2 * node + usize::from(point[self.cuts[node].0] >= self.cuts[node].1);
-            ((0..self.depth).fold(1, descend) - regions) as u8
+            ((0..self.depth).fold(1, descend) - cells) as u8
         };
-        let labels: Vec<u8> = triangles.iter().map(region_of).collect();
+        let labels: Vec<u8> = triangles.iter().map(cell_of).collect();
         let runs = || labels.chunk_by(|a, b| a == b).map(|run| (usize::from(run[0]), run.len()));
-        let mut starts = vec![0; regions + 2];
-        runs().for_each(|(region, length)| starts[region + 2] += length);
-        (2..starts.len()).for_each(|region| starts[region] += starts[region - 1]);
+        let mut starts = vec![0; cells + 2];
+        runs().for_each(|(cell, length)| starts[cell + 2] += length);
+        (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
         let unsorted = triangles.to_vec();
-        for (triangle, &region) in unsorted.into_iter().zip(&labels) {
-            let next = &mut starts[usize::from(region) + 1];
+        for (triangle, &cell) in unsorted.into_iter().zip(&labels) {
+            let next = &mut starts[usize::from(cell) + 1];
             triangles[*next] = triangle;
             *next += 1;
         }

@@ -47,6 +47,10 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     for image in data.root.get("images").items() {
         let resource = match image.get("uri").value.as_str() {
             Some(uri) => Resource::new(uri)?,
+            // What some tools leave in place of an image that they could not find.
+            None if !image.get("bufferView").exists() => {
+                Resource::File(format!("image {}", scene.images.len()))
+            }
             None => {
                 let (bytes, _) = data.view(image.get("bufferView"))?;
                 data.spend(bytes.len())?;

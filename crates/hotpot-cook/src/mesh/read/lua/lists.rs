@@ -24,8 +24,10 @@ pub fn plain_key<'b>(key: &[u8], buffer: &'b mut [u8; 32]) -> &'b [u8] {
     &buffer[..length % 32]
 }
 
-/// The first place and the number of places that a key fills.
-fn places(key: &[u8]) -> Option<(usize, usize)> {
+/// The first place and the number of places that a key fills, if it is known.
+type Places = Option<(usize, usize)>;
+
+fn places(key: &[u8]) -> Places {
     let axis = |letter: u8| usize::from(letter - b'x');
     Some(match *plain_key(key, &mut [0; 32]) {
         [letter @ b'x'..=b'z'] => (POSITION + axis(letter), 1),
@@ -73,7 +75,7 @@ pub struct VertexList<'a> {
 #[derive(Default)]
 struct VertexParser<'a> {
     /// The keys of the last vertex and their places: the next almost always has the same.
-    last_keys: Vec<(&'a [u8], Option<(usize, usize)>)>,
+    last_keys: Vec<(&'a [u8], Places)>,
     unknown_keys: BTreeSet<&'a [u8]>,
     vertices: Vec<Vertex>,
 }
@@ -89,7 +91,7 @@ impl<'a> VertexParser<'a> {
     }
 
     #[inline(always)]
-    fn places(&mut self, field: usize, key: &'a [u8]) -> Option<(usize, usize)> {
+    fn places(&mut self, field: usize, key: &'a [u8]) -> Places {
         match self.last_keys.get(field) {
             Some(&(last, places)) if last.len() == key.len() && last.iter().zip(key).all(|(a, b)| a == b) => {
                 places

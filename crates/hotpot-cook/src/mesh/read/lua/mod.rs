@@ -78,7 +78,10 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
                 numbers.clear();
                 // What is not an index becomes one that is out of range, and is explained below.
                 let whole = |index: f64| if f64::from(index as u32) == index { index as u32 } else { NONE };
-                lists::indices(cursor, |index| Ok(numbers.push(whole(index))))?;
+                lists::indices(cursor, |index| {
+                    numbers.push(whole(index));
+                    Ok(())
+                })?;
             }
             None => others.push((key, cursor.value(1, true)?)),
         }

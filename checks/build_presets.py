@@ -82,9 +82,9 @@ class Presets(Check):
         drawn = self.draw_in_chromium([*images, *pairs, *pairs.values()])
         for cooked, source in images.items():
             with Image.open(source) as expected:
-                self.assertLess(mean_error(drawn[cooked], expected), 12, cooked)
+                self.assertLess(mean_error(drawn[cooked], expected), 6, cooked)
         for cooked, original in pairs.items():
-            self.assertLess(mean_error(drawn[cooked], drawn[original]), 12, cooked)
+            self.assertLess(mean_error(drawn[cooked], drawn[original]), 6, cooked)
 
     def draw_in_chromium(self, urls: list[str]) -> dict[str, Image.Image]:
         (self.scratch / "three").symlink_to(TOOLS / "three/node_modules/three")

@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""PixiJS and Phaser, in headless Chromium, draw every sprite of the corpus from hotpot's sheets."""
+
+import base64
+import functools
+import http.server
+import io
+import json
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import threading
+import unittest
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from support import CORPUS, ROOT, TOOLS, Check, corpus, hotpot
+
+MODULES = TOOLS / "sprite-engines/node_modules"
+COLUMNS, CELL = 12, 130
+
+
+class Engines(Check):
+    def open_page(self, page: str) -> dict[str, Any]:
+        """Serves the scratch folder to Chromium, and gives what the page posts back."""
+        results: queue.Queue[dict[str, Any]] = queue.Queue()
+
+        class Handler(http.server.SimpleHTTPRequestHandler):
+            def do_POST(self) -> None:
+                results.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+
+            def log_message(self, format: str, *args: Any) -> None:
+                pass
+
+        handler = functools.partial(Handler, directory=str(self.scratch))
+        with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            options = ["--headless", "--no-sandbox", "--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
+            options += ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
+            options += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+            options += [f"--user-data-dir={self.scratch / 'profile'}"]
+            command = ["chromium", *options, f"http://127.0.0.1:{server.server_port}/{page}"]
+            with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as browser:
+                try:
+                    return results.get(timeout=180)
+                finally:
+                    os.killpg(browser.pid, signal.SIGKILL)
+                    server.shutdown()
+
+    def draw(self, engine: str, rotate: bool) -> dict[str, Any]:
+        options = ["--max-size=700", f"--rotate={str(rotate).lower()}"]
+        hotpot("atlas", CORPUS / "sprites", "-o", self.scratch / "sheet.json", *options)
+        sheets = {path.name: json.loads(path.read_text()) for path in self.scratch.glob("sheet*.json")}
+        frames = [frame for sheet in sheets.values() for frame in sheet["frames"].values()]
+        self.assertGreater(len(sheets), 1)
+        self.assertTrue(any(frame["trimmed"] and frame["rotated"] == rotate for frame in frames))
+
+        sources = corpus("sprites/**/*.png")
+        names = [source.relative_to(CORPUS / "sprites").as_posix() for source in sources]
+        pages = [[name, sheet["meta"]["image"]] for name, sheet in sheets.items()]
+        grid = {"names": names, "columns": COLUMNS, "cell": CELL, "sheets": pages}
+        (self.scratch / "grid.json").write_text(json.dumps(grid))
+        shutil.copy(ROOT / "checks/atlas/draw.html", self.scratch)
+        shutil.copy(MODULES / "pixi.js/dist/pixi.min.js", self.scratch / "pixi.js")
+        shutil.copy(MODULES / "phaser/dist/phaser.min.js", self.scratch / "phaser.js")
+        result = self.open_page(f"draw.html#{engine}")
+        self.assertNotIn("error", result)
+
+        drawn = Image.open(io.BytesIO(base64.b64decode(result["picture"].split(",")[1]))).convert("RGBA")
+        wrong = []
+        for index, (name, source) in enumerate(zip(names, sources)):
+            expected = Image.new("RGBA", (CELL, CELL), "#404040")
+            expected.alpha_composite(Image.open(source).convert("RGBA"))
+            x, y = index % COLUMNS * CELL, index // COLUMNS * CELL
+            found = np.asarray(drawn.crop((x, y, x + CELL, y + CELL)), dtype=int)
+            if np.abs(found - np.asarray(expected, dtype=int)).max() > 2:
+                wrong.append(name)
+        self.assertEqual(wrong, [])
+        return result
+
+    def test_pixi_draws_every_sprite_and_finds_the_animations(self) -> None:
+        animations = self.draw("pixi", rotate=True)["animations"]
+        walk = "characters/robot/robot_walk"
+        self.assertEqual(animations[walk], [f"{walk}{frame}.png" for frame in range(8)])
+        self.assertEqual([name for name, frames in animations.items() if None in frames], [])
+
+    def test_phaser_draws_every_sprite(self) -> None:
+        # Phaser parses turned frames, but does not support drawing them.
+        self.draw("phaser", rotate=False)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 /// A key that sorts names as people count: `walk2` before `walk10`.
 pub fn natural_key(name: &str) -> impl Ord + use<'_> {
-    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-    let key = runs.map(|run| match run {
-        [b'0'..=b'9', ..] => {
-            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
-            (b'0', digits.len(), digits)
+    let mut key = Vec::with_capacity(name.len() + 8);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+        if run[0].is_ascii_digit() {
+            // A number sorts where digits do, and by its length first.
+            key.extend([b'0', digits.len().min(255) as u8]);
         }
-        _ => (run[0], 0, &[][..]),
-    });
-    (key.collect::<Vec<_>>(), name)
+        key.extend(digits);
+    }
+    (key, name)
 }
 
 /// The indices of `names`, which are in natural order, for every two or more that differ only in a number

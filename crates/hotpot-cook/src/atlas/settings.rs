@@ -12,7 +12,8 @@ pub struct AtlasSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trim: Option<bool>,
-    /// Let sprites lie turned a quarter clockwise where that packs tighter. Default: false
+    /// Let sprites lie turned a quarter clockwise where that packs tighter. Phaser cannot draw these.
+    /// Default: false
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rotate: Option<bool>,

@@ -201,6 +201,14 @@ fn sprites_spill_onto_more_pages_and_one_too_large_is_refused() {
 }
 
 #[test]
+fn a_page_is_not_added_when_another_order_avoids_it() {
+    let sizes = [(14, 2), (2, 14), (3, 5), (3, 5), (3, 5)];
+    let images =
+        Vec::from_iter(sizes.iter().zip(0..).map(|(&(w, h), n)| patterned(&format!("{n}x"), w, h, n)));
+    assert_eq!(cook(&images, "rotate = true", "container = 'png'\nmax-size = 16").pages.len(), 1);
+}
+
+#[test]
 fn equal_pictures_are_stored_once_and_empty_ones_are_kept() {
     let images = [
         patterned("a", 20, 20, 0),

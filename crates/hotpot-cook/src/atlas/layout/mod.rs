@@ -74,7 +74,7 @@ impl Batch {
 
     /// Takes out as much as will go on one page.
     fn take_page(&mut self, grid: &Grid) -> Page {
-        let mut filling = Search::new(&self.kinds, grid).fullest();
+        let mut filling = Search::new(&self.kinds, grid).fullest_with_search();
         let mut batch = Self { kinds: Vec::new(), members: Vec::new() };
         let mut renumbered = BTreeMap::new();
         for (shape, _) in &mut filling.placed {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::grid::Grid;
 use super::skyline::{self, Filling, Kind, NO_FIT, Pair, Shape, area};
 
-/// Bounds the search for one page to a few milliseconds. The unit is a test of one shape against one gap.
+/// Bounds each search for a page to a few milliseconds. The unit is a test of one shape against one gap.
 const WORK: u64 = 16_000_000;
 
 /// What to place first. Each suits some sets of rectangles.
@@ -61,17 +61,38 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// The smallest page that a set amount of work finds, starting from the complete filling `best`.
-    pub fn smallest(&self, mut best: Filling) -> Filling {
-        let count = best.placed.len() as u64;
-        let attempts = (WORK / (count * (400 + self.orders[0].len() as u64))).clamp(8, 8 * count * count);
-        let needed = self.area * u64::from(self.grid.unit[0] * self.grid.unit[1]);
+    /// The same, but if their area would fit, with a search for a way to save another page.
+    pub fn fullest_with_search(&self) -> Filling {
+        let (fullest, bin) = (self.fullest(), self.grid.largest());
+        let Some(spare) = area(bin).checked_sub(self.area).filter(|_| !fullest.complete) else {
+            return fullest;
+        };
         let mut random = Random::default();
+        let orders = self.orders.iter().cycle().take(self.attempts());
+        let mut fillings = orders.map(|order| skyline::fill(bin, self.kinds, &random.disturb(order), spare));
+        fillings.find(|filling| filling.complete).unwrap_or(fullest)
+    }
+
+    fn attempts(&self) -> usize {
+        let count: u64 = self.kinds.iter().map(|kind| kind.count as u64).sum();
+        (WORK / (count * (400 + self.orders[0].len() as u64))).clamp(8, 8 * count * count) as usize
+    }
+
+    /// The smallest page that a set amount of work finds, starting from the complete filling `best`.
+    pub fn smallest(&self, best: Filling) -> Filling {
+        // Always two searches, whatever the number of threads.
+        let (one, other) =
+            rayon::join(|| self.shrink(best.clone(), Random(0)), || self.shrink(best.clone(), Random(1)));
+        if self.cost(&other) < self.cost(&one) { other } else { one }
+    }
+
+    fn shrink(&self, mut best: Filling, mut random: Random) -> Filling {
+        let needed = self.area * u64::from(self.grid.unit[0] * self.grid.unit[1]);
         for order in &self.orders {
             let width = self.width_near(needed, 100);
             self.attempt([width, u64::MAX], order, &mut best);
         }
-        for order in self.orders.iter().cycle().take(attempts as usize) {
+        for order in self.orders.iter().cycle().take(self.attempts()) {
             let best_area = self.cost(&best).0;
             let slack = best_area.saturating_sub(needed);
             let goal = best_area - 1 - slack * random.below(15) / 100;
@@ -79,12 +100,7 @@ impl<'a> Search<'a> {
             let is_loose = slack > best_area / 12 && random.below(2) == 0;
             let width =
                 self.width_near(goal, if is_loose { 35 + random.below(250) } else { 71 + random.below(71) });
-            let mut order = order.clone();
-            for _ in 0..random.below(4) {
-                let first = random.below(order.len() as u64) as usize;
-                let second = (first + 1 + random.below(8) as usize).min(order.len() - 1);
-                order.swap(first, second);
-            }
+            let order = random.disturb(order);
             self.attempt([width, if self.grid.square { width } else { goal / width }], &order, &mut best);
         }
         best
@@ -122,6 +138,17 @@ impl<'a> Search<'a> {
 struct Random(u64);
 
 impl Random {
+    /// `order` with a few near neighbours exchanged.
+    fn disturb(&mut self, order: &[Shape]) -> Vec<Shape> {
+        let mut order = order.to_vec();
+        for _ in 0..self.below(4) {
+            let first = self.below(order.len() as u64) as usize;
+            let second = (first + 1 + self.below(8) as usize).min(order.len() - 1);
+            order.swap(first, second);
+        }
+        order
+    }
+
     fn below(&mut self, limit: u64) -> u64 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         ((self.0 >> 32) * limit) >> 32

@@ -15,6 +15,8 @@ pub mod index;
 pub mod mesh;
 pub mod pack;
 pub mod texture;
+#[cfg(any(feature = "glow", feature = "wgpu"))]
+pub mod upload;
 #[cfg(feature = "std")]
 pub mod vfs;
 

@@ -30,7 +30,7 @@ impl Compression {
     }
 
     /// Whether `stored` bytes can expand to `size`, so that a false size never sizes a buffer.
-    pub(super) fn can_expand(self, stored: u64, size: u64) -> bool {
+    pub(crate) fn can_expand(self, stored: u64, size: u64) -> bool {
         match self {
             Self::None => size == stored,
             // A byte of match length adds 255.
@@ -40,7 +40,7 @@ impl Compression {
         }
     }
 
-    pub(super) fn expand(self, stored: &[u8], out: &mut [u8]) -> Result<(), Error> {
+    pub(crate) fn expand(self, stored: &[u8], out: &mut [u8]) -> Result<(), Error> {
         let written = match self {
             Self::None => out.get_mut(..stored.len()).map(|out| {
                 out.copy_from_slice(stored);

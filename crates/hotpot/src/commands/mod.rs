@@ -12,6 +12,7 @@ mod mesh;
 mod report;
 mod schema;
 mod texture;
+mod view;
 
 use crate::console::{Console, Failure};
 
@@ -35,6 +36,8 @@ pub enum Command {
     Compare(compare::Args),
     /// Build, and show where the memory went and how good the results are
     Report(report::Args),
+    /// Look at a cooked file, folder or pack in a window
+    View(view::Args),
     /// Write a first hotpot.toml for a folder
     Init(init::Args),
     /// Remove what builds have written
@@ -58,6 +61,7 @@ impl Command {
             Self::Info(args) => info::run(args, console),
             Self::Decode(args) => decode::run(args, console),
             Self::Compare(args) => compare::run(args, console),
+            Self::View(args) => view::run(args),
             Self::Init(args) => init::run(args, console),
             Self::Clean(args) => clean::run(args, console),
             Self::Report(args) => report::run(args, console),

@@ -1,0 +1,10 @@
+//! The format tables against other people's headers, and uploads against Mesa's drivers.
+
+#![cfg(target_os = "linux")]
+#![allow(unsafe_code, reason = "every call into OpenGL is unsafe; each test has its own current context")]
+
+mod formats;
+mod meshes;
+mod shapes;
+mod tables;
+mod vulkan;

@@ -63,6 +63,9 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let sheets = cooked.sheets.iter().rev().map(|(name, bytes)| (name.clone(), bytes));
     let outputs = pages.chain(sheets).chain([(format!("{name}.hatlas"), &cooked.hatlas)]);
     let outputs = Vec::from_iter(outputs.map(|(name, bytes)| (args.output.with_file_name(name), bytes)));
+    // A path such as `new/../a.png` leads nowhere until its folders exist.
+    let folder = args.output.with_file_name("");
+    std::fs::create_dir_all(&folder).map_err(|error| Failure::in_file(&folder, error))?;
     for (path, _) in &outputs {
         // Only a source of the same size can be the same file.
         let size = path.metadata().ok().map(|metadata| metadata.len());

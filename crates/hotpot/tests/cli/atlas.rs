@@ -52,8 +52,10 @@ fn pages_among_the_sprites_are_not_packed_and_sprites_are_not_overwritten() {
     }
     project.write_png("art/hero-0.png", 2, 2, |_, _| [9; 4]);
     let before = project.read("art/hero-0.png");
-    let refused = project.run("atlas art -o art/hero.json");
-    assert!(refused.code == 1 && refused.stderr.contains("hero-0.png"), "{}", refused.stderr);
+    for output in ["art/hero.json", "new/../art/hero.json"] {
+        let refused = project.run(&format!("atlas art -o {output}"));
+        assert!(refused.code == 1 && refused.stderr.contains("hero-0.png"), "{}", refused.stderr);
+    }
     assert!(project.read("art/hero-0.png") == before && !project.path("art/hero.json").exists());
 }
 

@@ -122,7 +122,8 @@ class Viewer(Check):
             self.assertTrue(file.name in message and cause in message, message)
         self.assertFalse((self.scratch / "out.png").exists())
         red = self.scratch / "red.png"
-        self.assertIn("would replace", hotpot("view", red, "--screenshot", red, code=1).stderr)
+        for out in (red, self.scratch / "new/../red.png"):
+            self.assertIn("would replace", hotpot("view", red, "--screenshot", out, code=1).stderr)
         self.assertIn("--screenshot", run(HOTPOT, "view", cut, code=1, env=NO_DISPLAY).stderr)
         alone = shutil.copy(HOTPOT, self.scratch)
         self.assertIn("cargo install", run(alone, "view", cut, code=1, env={"PATH": str(self.scratch)}).stderr)

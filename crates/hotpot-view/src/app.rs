@@ -1,6 +1,6 @@
 //! The panels, what is chosen in them, and reloading.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use hotpot_runtime::texture::Texture;
@@ -58,7 +58,7 @@ impl Viewer {
             is_stale: false,
             status: String::new(),
         };
-        if let Some(out) = args.output.screenshot.as_ref().and_then(|out| out.canonicalize().ok()) {
+        if let Some(out) = args.output.screenshot.as_deref().and_then(existing) {
             let source = texture::find_source(&viewer.library, &viewer.path, args.source.as_deref());
             let mut inputs = source.into_iter().chain([viewer.library.root.join(&viewer.path)]);
             if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == out)) {
@@ -215,6 +215,11 @@ impl Viewer {
             });
         });
     }
+}
+
+/// The file that writing to `path` would replace. A folder on the way may have to be made first.
+fn existing(path: &Path) -> Option<PathBuf> {
+    std::fs::create_dir_all(path.parent()?).and_then(|()| path.canonicalize()).ok()
 }
 
 impl App for Viewer {

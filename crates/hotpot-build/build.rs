@@ -28,7 +28,8 @@ fn main() -> std::io::Result<()> {
 
 fn add(path: &Path, hasher: &mut Xxh3) -> std::io::Result<()> {
     if path.is_file() {
-        hasher.update(&std::fs::read(path)?);
+        // A checkout on Windows may have other line endings, and must have the same keys.
+        std::fs::read(path)?.split(|&byte| byte == b'\r').for_each(|text| hasher.update(text));
         return Ok(());
     }
     let mut names =

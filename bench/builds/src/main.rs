@@ -1,10 +1,11 @@
 //! Times `hotpot build` beside ninja, interleaved, and prints each target with whether it is met.
 //!
-//! `bench-builds [10000] [100000] [cold]` runs the named parts, or all. `HOTPOT` and `NINJA` name the
+//! `bench-builds [10000] [100000] [cold] [remote]` runs the named parts, or all. `HOTPOT` and `NINJA` name the
 //! programs, and `HOTPOT_BENCH_DIR` the folder that keeps the generated projects.
 
 mod measure;
 mod project;
+mod remote;
 
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -26,6 +27,9 @@ fn main() -> io::Result<()> {
             incremental(&Project::new(&work, assets)?, assets, target)?;
         }
     }
+    if wants("remote") {
+        remote::measure(&work.join("remote"))?;
+    }
     if wants("cold") { cold(&work.join("cold")) } else { Ok(()) }
 }
 
@@ -33,8 +37,12 @@ fn setting(name: &str, default: String) -> PathBuf {
     std::env::var_os(name).map_or(default.into(), PathBuf::from)
 }
 
+fn program() -> PathBuf {
+    setting("HOTPOT", format!("{BENCH}/../target/release/hotpot"))
+}
+
 fn hotpot(folder: &Path) -> Command {
-    let mut command = Command::new(setting("HOTPOT", format!("{BENCH}/../target/release/hotpot")));
+    let mut command = Command::new(program());
     command
         .arg("build")
         .arg(folder)

@@ -31,11 +31,23 @@ pub struct Cache {
 }
 
 /// What comes before the bytes of the outputs. The digest of this comes first of all.
-#[derive(Serialize, Deserialize)]
-struct Header {
-    key: Digest,
-    outputs: Vec<(String, Digest)>,
-    notes: Notes,
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub key: Digest,
+    pub outputs: Vec<(String, Digest)>,
+    pub notes: Notes,
+}
+
+impl Header {
+    pub fn new(key: &Digest, product: &Product) -> Self {
+        let outputs = product.outputs.iter().map(|blob| (blob.name.clone(), blob.digest)).collect();
+        Self { key: *key, outputs, notes: product.notes.clone() }
+    }
+
+    /// The bytes in the outputs.
+    pub fn size(&self) -> u64 {
+        self.outputs.iter().fold(0, |size, (_, digest)| digest.size.saturating_add(size))
+    }
 }
 
 impl Cache {
@@ -60,6 +72,11 @@ impl Cache {
     fn path(&self, key: &Digest) -> PathBuf {
         let name = key.to_string();
         self.folder.join(&name[..2]).join(&name[2..])
+    }
+
+    /// Whether something is stored under `key`, which may yet prove damaged.
+    pub fn has(&self, key: &Digest) -> bool {
+        self.path(key).exists()
     }
 
     /// The product stored under `key`.
@@ -90,8 +107,8 @@ impl Cache {
 
     /// Stores `product` under `key`.
     pub fn put(&self, key: &Digest, product: &Product) -> io::Result<()> {
-        let outputs = product.outputs.iter().map(|blob| (blob.name.clone(), blob.digest)).collect();
-        let header = Header { key: *key, outputs, notes: product.notes.clone() };
+        let header = Header::new(key, product);
+        let outputs_size = header.size();
         let header = postcard::to_stdvec(&header).map_err(io::Error::other)?;
         let digest = Digest::of(&header);
         let head = [&digest.hash[..], &digest.size.to_le_bytes(), &header].concat();
@@ -109,7 +126,7 @@ impl Cache {
         product.outputs.iter().try_for_each(|blob| file.write_all(&blob.bytes))?;
         file.persist(&path)?;
 
-        let size = head.len() as u64 + product.outputs.iter().map(|blob| blob.digest.size).sum::<u64>();
+        let size = head.len() as u64 + outputs_size;
         if self.added.fetch_add(on_disk(size), Ordering::Relaxed) > self.limit / 16 {
             self.trim()
         } else {

@@ -36,6 +36,10 @@ pub enum Event<'a> {
         /// The path within the platform's folder or, for generated source, the output folder.
         path: &'a str,
     },
+    /// The totals of what has passed to and from servers have changed.
+    Remote(&'a crate::remote::Traffic),
+    /// Something that the user may like to know.
+    Note(&'a str),
     /// Something that the user may not have meant. The text names the file.
     Warning(&'a str),
     /// Why an asset failed. The text names the file.

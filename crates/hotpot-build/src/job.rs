@@ -156,7 +156,7 @@ pub struct Alternative {
 }
 
 impl Blob {
-    fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+    pub(crate) fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), digest: Digest::of(&bytes), bytes }
     }
 }
@@ -248,8 +248,9 @@ impl Job {
         })
     }
 
-    /// Runs jobs that have the same inputs. Textures among them are decoded once.
+    /// Runs and times jobs that have the same inputs. Textures among them are decoded once.
     pub fn run_each(jobs: &[&Self], bytes: &[&[u8]]) -> Vec<Result<Product>> {
+        let started = std::time::Instant::now();
         let recipes: Vec<_> = jobs.iter().filter_map(|job| job.texture_recipe()).collect();
         let together = || guarded(|| Ok(texture::cook_each(&jobs[0].images(bytes), &recipes)));
         let mut textures = (recipes.len() > 1).then(together).and_then(Result::ok).into_iter().flatten();
@@ -257,7 +258,11 @@ impl Job {
             Some(cooked) => cooked.map(Product::from),
             None => job.run(bytes),
         };
-        jobs.iter().map(run).collect()
+        let mut results: Vec<_> = jobs.iter().map(run).collect();
+        for product in results.iter_mut().flatten() {
+            product.notes.cook_micros = started.elapsed().as_micros() as u64 / jobs.len() as u64;
+        }
+        results
     }
 
     /// An upper estimate of the bytes that [`run`](Self::run) allocates.

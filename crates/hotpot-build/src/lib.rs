@@ -32,6 +32,7 @@ mod options;
 pub mod pack;
 mod paths;
 mod plan;
+pub mod remote;
 pub mod report;
 mod run;
 mod session;

@@ -16,6 +16,8 @@ pub struct Options {
     pub platform_dir: Option<PathBuf>,
     /// The local cache.
     pub cache: Option<Cache>,
+    /// The remote cache and the farm.
+    pub remote: crate::remote::RemoteOptions,
     /// Roughly the most memory that running jobs may take together; a job that needs more runs alone.
     /// By default 256 MiB a thread, and at least 2 GiB.
     pub memory_limit: Option<u64>,

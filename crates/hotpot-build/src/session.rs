@@ -37,7 +37,8 @@ impl Session {
     pub fn build(&mut self, observer: Observer) -> Result<Summary> {
         self.last = None;
         let reporter = Reporter::new(&self.options, observer);
-        let manifest = reporter.time("read the manifest", || Manifest::open(&self.path))?;
+        let mut manifest = reporter.time("read the manifest", || Manifest::open(&self.path))?;
+        manifest.remote = manifest.remote.under(&self.options)?;
         let layout = Arc::new(Layout::new(&manifest, &self.options)?);
         let platforms = manifest.select(&self.options.platforms)?;
         if layout.has_platform_dir() && platforms.len() > 1 {
@@ -228,7 +229,14 @@ impl Build {
             let Some(budget) = built.fitting() else { return Ok(None) };
             let PlatformBuild { platform, plan, ledgers, .. } = built;
             reporter.time("fit the budget", || {
-                budget.fit(&platform.name, plan, &mut ledgers.surveys, &self.sources, reporter)
+                budget.fit(
+                    &platform.name,
+                    plan,
+                    &mut ledgers.surveys,
+                    &self.sources,
+                    &self.manifest.remote,
+                    reporter,
+                )
             })
         });
         let least = least.collect::<Result<Vec<_>>>()?;
@@ -292,7 +300,7 @@ impl Build {
                 std::fs::create_dir_all(&target.ledger.root).at(&target.ledger.root)?;
             }
         }
-        reporter.time("cook", || run::execute(&pending, &self.sources, reporter));
+        reporter.time("cook", || run::execute(&pending, &self.sources, &self.manifest.remote, reporter));
         for (target, ids) in superseded {
             let failures = reporter.failures(target.platform);
             let is_replaced = |id: &&String| {

@@ -20,7 +20,7 @@ use crate::console::{Console, Failure};
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
-    /// Local threads [default: all cores]
+    /// Local threads; 0 with --remote-exec sends every job to the farm [default: all cores]
     #[arg(short, long, global = true, value_name = "N", help_heading = "Global options", value_parser = clap::value_parser!(u16).range(..=1024))]
     jobs: Option<u16>,
     #[command(flatten)]
@@ -29,7 +29,11 @@ struct Cli {
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let cli = Cli::parse();
+    let mut cli = Cli::parse();
+    if let commands::Command::Build(args) = &mut cli.command {
+        // Threads are still needed to plan, and for what the farm fails to do.
+        args.send_everything = cli.jobs.take_if(|jobs| *jobs == 0).is_some();
+    }
     let outcome = start_threads(cli.jobs).and_then(|()| cli.command.run(&cli.console));
     cli.console.timing("total", started.elapsed());
     cli.console.finish(outcome)

@@ -15,6 +15,7 @@ use crate::event::{Event, Origin};
 use crate::job::{Alternative, Recipe};
 use crate::manifest::keys::Size;
 use crate::plan::{Plan, Step};
+use crate::remote::RemoteSettings;
 use crate::run::{self, Reporter, Target};
 use crate::size::format_size;
 use crate::sources::Sources;
@@ -51,9 +52,10 @@ impl Budget {
         plan: &mut Plan,
         surveys: &mut Ledger,
         sources: &Sources,
+        remote: &RemoteSettings,
         reporter: &Reporter,
     ) -> Result<Option<u64>> {
-        let surveyed = survey(plan, Target { platform, ledger: surveys }, sources, reporter);
+        let surveyed = survey(plan, Target { platform, ledger: surveys }, sources, remote, reporter);
         surveyed.and(surveys.commit())?;
         let with_alternatives = plan.tasks.iter_mut().filter_map(|task| {
             let alternatives = surveys.record(&task.output)?.made?.notes.alternatives;
@@ -109,7 +111,13 @@ impl Budget {
 }
 
 /// Brings the record of each task's alternatives up to date.
-fn survey(plan: &mut Plan, surveys: Target, sources: &Sources, reporter: &Reporter) -> Result<()> {
+fn survey(
+    plan: &mut Plan,
+    surveys: Target,
+    sources: &Sources,
+    remote: &RemoteSettings,
+    reporter: &Reporter,
+) -> Result<()> {
     let mut made = HashMap::new();
     let mut to_survey = |step: &Arc<Step>| {
         let make = || {
@@ -139,7 +147,7 @@ fn survey(plan: &mut Plan, surveys: Target, sources: &Sources, reporter: &Report
     let outcome =
         run::check(tasks.into_par_iter(), surveys, sources, false, &quiet).and_then(|(pending, _)| {
             run::remove_stale(surveys, plan, &[], &quiet)?;
-            run::execute(&pending, sources, &quiet);
+            run::execute(&pending, sources, remote, &quiet);
             Ok(pending.len())
         });
     plan.tasks.iter_mut().zip(own_steps).for_each(|(task, step)| task.step = step);

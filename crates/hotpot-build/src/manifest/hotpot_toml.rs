@@ -26,7 +26,8 @@ pub fn read(text: &Text, folder: &Path, manifest: &mut Manifest) -> Result<()> {
     let [platforms, rules, atlases] = keys::TABLES.map(|table| top.remove(table.name));
     let mut reader = Reader { text, manifest, patterns: GlobSetBuilder::new() };
 
-    let entries = reader.entries(&top, 0..0, &[&keys::TOP], &keys::TABLES.map(|table| table.name))?;
+    let entries =
+        reader.entries(&top, 0..0, &[&keys::TOP, &keys::REMOTE], &keys::TABLES.map(|table| table.name))?;
     let keys::TopKeys { source, out, allow } = entries.get(&keys::TOP)?;
     let existing = |key, path: &Path| match folder.join(path) {
         path if path.is_dir() => Ok(path),
@@ -41,6 +42,13 @@ pub fn read(text: &Text, folder: &Path, manifest: &mut Manifest) -> Result<()> {
     for path in allow.map(Vec::from).unwrap_or_default() {
         reader.manifest.allow.push(existing("allow", path.as_ref())?);
     }
+
+    let remote = &mut reader.manifest.remote;
+    *remote = entries.get(&keys::REMOTE)?;
+    remote
+        .check()
+        .map_err(|(key, cause)| text.secret_mistake(&entries.span(key), format!("{key}: {cause}")))?;
+    remote.remote_worker = remote.remote_worker.take().map(|path| folder.join(path));
 
     if let Some(platforms) = &platforms {
         let mut tables: Vec<_> = reader.table(platforms, "[platform.desktop]")?.iter().collect();
@@ -116,14 +124,20 @@ impl<'a> Reader<'a> {
         let mut entries = Entries { text, header, spans: HashMap::new(), settings: Vec::new() };
         for (key, value) in table {
             let name: &str = key.get_ref();
-            if !among.iter().any(|keys| keys.has(name)) {
+            if name.ends_with("token") {
+                let advice =
+                    format!("a token does not belong in a manifest: set {}", crate::remote::TOKEN_VARIABLE);
+                return Err(text.secret_mistake(&key.span(), advice));
+            } else if !among.iter().any(|keys| keys.has(name)) {
                 let home = keys::TABLES.iter().find(|table| table.keys.iter().any(|keys| keys.has(name)));
                 let valid = among.iter().flat_map(|keys| keys.names()).chain(others.iter().copied());
                 let message = match home {
                     Some(table) => {
                         format!("`{name}` does not belong here: put it in a table such as `{}`", table.name)
                     }
-                    None if keys::TOP.has(name) => format!("`{name}` belongs at the top, before any table"),
+                    None if keys::TOP.has(name) || keys::REMOTE.has(name) => {
+                        format!("`{name}` belongs at the top, before any table")
+                    }
                     None => unknown("key", name, valid),
                 };
                 return Err(text.mistake(key.span(), message));

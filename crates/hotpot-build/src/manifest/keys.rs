@@ -141,6 +141,7 @@ pub struct Keys {
 }
 
 pub static TOP: Keys = Keys::of::<TopKeys>();
+pub static REMOTE: Keys = Keys::of::<crate::remote::RemoteSettings>();
 pub static PLATFORM: Keys = Keys::of::<PlatformKeys>();
 pub static SCOPE: Keys = Keys::of::<ScopeKeys>();
 pub static MATCH: Keys = Keys::of::<MatchKeys>();
@@ -268,6 +269,7 @@ fn collect_words<'a>(schema: &'a Value, words: &mut Vec<&'a str>) {
 /// The JSON schema of `hotpot.toml`, for editors.
 pub fn schema() -> Value {
     let mut properties = TOP.properties.clone();
+    properties.extend(REMOTE.properties.clone());
     for table in TABLES {
         let mut keys = Map::new();
         for (key, schema) in table.keys.iter().flat_map(|keys| keys.properties.iter()) {

@@ -54,6 +54,7 @@ pub struct Manifest {
     pub source: PathBuf,
     pub out: PathBuf,
     pub allow: Vec<PathBuf>,
+    pub remote: crate::remote::RemoteSettings,
     pub platforms: Vec<Platform>,
     pub rules: Vec<Rule>,
     pub atlases: Vec<Atlas>,

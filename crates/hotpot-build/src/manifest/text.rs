@@ -31,6 +31,11 @@ impl Text {
         format!("{}:{}", self.name, self.line_starts.partition_point(|&start| start <= span.start) + 1)
     }
 
+    /// The message without its line, which may hold a secret.
+    pub fn secret_mistake(&self, span: &Range<usize>, message: impl Display) -> Error {
+        Error::Project(format!("{}: {message}", self.place(span)))
+    }
+
     /// The message above the line that it is about.
     pub fn mistake(&self, span: Range<usize>, message: impl Display) -> Error {
         let title = format!("{}: {message}", self.place(&span));

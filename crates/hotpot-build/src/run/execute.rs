@@ -8,10 +8,11 @@ use hotpot_cook::mesh;
 use rayon::prelude::*;
 
 use super::schedule::{self, Work};
-use super::{Pending, Reporter};
+use super::{Pending, Remote, Reporter};
 use crate::event::{Event, Outcome};
 use crate::job::{Input, Job, Product};
 use crate::plan::Embedded;
+use crate::remote::RemoteSettings;
 use crate::sources::{Source, Sources};
 use crate::state::{Content, Made};
 use crate::{Cache, Digest, locked};
@@ -20,21 +21,31 @@ use crate::{Cache, Digest, locked};
 const ATTEMPTS: usize = 3;
 
 /// Brings each of `pending` up to date, or reports why not.
-pub fn execute(pending: &[Pending], sources: &Sources, reporter: &Reporter) {
+pub fn execute(pending: &[Pending], sources: &Sources, remote: &RemoteSettings, reporter: &Reporter) {
     (reporter.observer)(Event::Started {
         jobs: pending.len(),
         weight: pending.iter().map(Pending::weight).sum(),
     });
-    attempt(pending, sources, reporter, ATTEMPTS);
+    let remote = pending.first().and_then(|_| Remote::new(remote, reporter));
+    attempt(pending, sources, remote.as_ref(), reporter, ATTEMPTS);
     if let Some(cache) = &reporter.options.cache {
         warn_of_cache(cache, cache.trim(), reporter);
     }
 }
 
-fn attempt(pending: &[Pending], sources: &Sources, reporter: &Reporter, attempts: usize) {
-    let executor = Executor { sources, reporter, changed: Mutex::default(), models: Mutex::default() };
-    let default_limit = (rayon::current_num_threads() as u64).max(8) << 28;
-    schedule::run(&executor, batches(pending), reporter.options.memory_limit.unwrap_or(default_limit));
+fn attempt(
+    pending: &[Pending],
+    sources: &Sources,
+    remote: Option<&Remote>,
+    reporter: &Reporter,
+    attempts: usize,
+) {
+    let executor =
+        Executor { sources, remote, reporter, changed: Mutex::default(), models: Mutex::default() };
+    match remote {
+        Some(remote) => remote.run(&executor, pending, batches(pending)),
+        None => executor.run_here(batches(pending)),
+    }
 
     let mut again = Vec::new();
     for &old in locked(&executor.changed).iter() {
@@ -48,7 +59,7 @@ fn attempt(pending: &[Pending], sources: &Sources, reporter: &Reporter, attempts
         }
     }
     if !again.is_empty() {
-        attempt(&again, sources, reporter, attempts - 1);
+        attempt(&again, sources, None, reporter, attempts - 1);
     }
 }
 
@@ -60,9 +71,9 @@ fn warn_of_cache(cache: &Cache, result: std::io::Result<()>, reporter: &Reporter
 }
 
 /// Tasks whose jobs have one key, and so one product.
-type Twins<'a> = Vec<&'a Pending<'a>>;
+pub(super) type Twins<'a> = Vec<&'a Pending<'a>>;
 /// Jobs with the same inputs, which are read and decoded once for all of them.
-type Batch<'a> = Vec<Twins<'a>>;
+pub(super) type Batch<'a> = Vec<Twins<'a>>;
 type ModelTextures = (Arc<Source>, Arc<[mesh::Texture]>);
 
 fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
@@ -91,8 +102,9 @@ fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
     batches
 }
 
-struct Executor<'a> {
+pub(super) struct Executor<'a> {
     sources: &'a Sources,
+    remote: Option<&'a Remote<'a>>,
     reporter: &'a Reporter<'a>,
     /// Tasks whose sources were no longer what the check had seen.
     changed: Mutex<Vec<&'a Pending<'a>>>,
@@ -117,7 +129,7 @@ impl<'a> Work for Executor<'a> {
         // A copy streams from its source. Its entry in the cache holds no bytes, and says only that
         // this content has been built before.
         if batch.first()?[0].is_copy() || options.dry_run {
-            batch.iter().for_each(|twins| self.finish(twins, &Product::default()));
+            batch.iter().for_each(|twins| self.keep(twins, &Product::default(), Outcome::Cooked));
             return None;
         }
         let inputs = loop {
@@ -137,16 +149,11 @@ impl<'a> Work for Executor<'a> {
 
     fn run(&self, (batch, inputs): Self::Loaded) {
         let jobs: Vec<_> = batch.iter().map(|twins| &twins[0].job).collect();
-        let started = std::time::Instant::now();
         let results = Job::run_each(&jobs, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let cook_micros = started.elapsed().as_micros() as u64 / jobs.len() as u64;
         drop(inputs);
         for (twins, result) in batch.iter().zip(results) {
             match result {
-                Ok(mut product) => {
-                    product.notes.cook_micros = cook_micros;
-                    self.finish(twins, &product)
-                }
+                Ok(product) => self.keep(twins, &product, Outcome::Cooked),
                 Err(error) => {
                     twins.iter().for_each(|pending| self.fail(pending, &pending.task.locate(error.clone())))
                 }
@@ -156,8 +163,18 @@ impl<'a> Work for Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
+    pub fn run_here(&self, batches: Vec<Batch<'a>>) {
+        self.schedule(self, batches);
+    }
+
+    /// Does `items` on the local threads, within the memory limit.
+    pub fn schedule<W: Work>(&self, work: &W, items: Vec<W::Item>) {
+        let default_limit = (rayon::current_num_threads() as u64).max(8) << 28;
+        schedule::run(work, items, self.reporter.options.memory_limit.unwrap_or(default_limit));
+    }
+
     /// The task's inputs, unless they are not the bytes that its key stands for.
-    fn read(&self, pending: &Pending) -> Option<Vec<Vec<u8>>> {
+    pub fn read(&self, pending: &Pending) -> Option<Vec<Vec<u8>>> {
         let read = |((_, source, embedded), input): ((_, &Arc<Source>, Option<&Embedded>), &Input)| {
             let bytes = match embedded {
                 Some(image) => self.read_embedded(image)?,
@@ -183,15 +200,19 @@ impl<'a> Executor<'a> {
         Some(textures.iter().find(|texture| texture.key == *key)?.embedded.as_ref()?.bytes.clone())
     }
 
-    fn finish(&self, twins: &Twins<'a>, product: &Product) {
+    /// Installs a product that is new to this machine, and adds it to the local cache.
+    pub fn keep(&self, twins: &Twins<'a>, product: &Product, outcome: Outcome) {
         if let Some(cache) = self.reporter.options.cache.as_ref().filter(|_| !self.reporter.options.dry_run) {
             warn_of_cache(cache, cache.put(&twins[0].key, product), self.reporter);
         }
-        self.install(twins, product, Outcome::Cooked);
+        self.install(twins, product, outcome);
     }
 
     fn install(&self, twins: &Twins<'a>, product: &Product, outcome: Outcome) {
         twins.par_iter().with_min_len(16).for_each(|pending| self.install_one(pending, product, outcome));
+        if let Some(remote) = self.remote {
+            remote.offer(&twins[0].key, product);
+        }
     }
 
     fn install_one(&self, pending: &'a Pending<'a>, product: &Product, outcome: Outcome) {

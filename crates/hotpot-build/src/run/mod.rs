@@ -4,12 +4,15 @@ mod check;
 mod execute;
 pub mod generate;
 pub mod pack;
+#[cfg_attr(not(feature = "remote"), path = "no_remote.rs")]
+mod remote;
 mod report;
 mod schedule;
 mod stale;
 
 pub use check::check;
 pub use execute::execute;
+use remote::Remote;
 pub use report::Reporter;
 pub use stale::{remove, remove_stale};
 

@@ -23,6 +23,8 @@ pub(super) struct Encoder<'a> {
     pub format: PixelFormat,
     pub size: [usize; 2],
     pub alpha_curve: Option<AlphaCurve>,
+    /// The stripes to encode, if not all.
+    pub part: Option<super::Part>,
 }
 
 /// Rows in a stripe. This depends on nothing but the texture, as it shapes the result.
@@ -55,6 +57,9 @@ impl Encoder<'_> {
         rows: Range<usize>,
         out: &mut [u8],
     ) -> Result<()> {
+        if self.part.is_some_and(|part| !part.has(rows.start / self.stripe_rows())) {
+            return Ok(());
+        }
         let (format, [width, height], options) = (self.format, self.size, &self.plan.options);
         let texels = self.finish(source, rows);
         let encode = |(texels, out): (&[[T; 4]], &mut [u8])| {
@@ -112,8 +117,14 @@ impl Encoder<'_> {
 impl Plan {
     /// A whole image as the encoder would get it.
     pub fn finished<T: Sample>(&self, settings: &TextureSettings, plane: &Plane<T>) -> Plane<T> {
-        let encoder =
-            Encoder { plan: self, settings, format: self.desc.format, size: plane.size(), alpha_curve: None };
+        let encoder = Encoder {
+            plan: self,
+            settings,
+            format: self.desc.format,
+            size: plane.size(),
+            alpha_curve: None,
+            part: None,
+        };
         let texels = encoder.finish(&Window::whole(plane), 0..plane.height).into_owned();
         Plane { width: plane.width, height: plane.height, texels }
     }

@@ -8,6 +8,7 @@ mod cube;
 pub mod decode;
 mod encode;
 mod fit;
+mod part;
 mod pass;
 mod pipeline;
 mod plan;
@@ -26,6 +27,7 @@ mod write;
 pub use choose::inspect::Inspection;
 pub use choose::survey::Choice;
 use hotpot_runtime::texture::{Content, Desc};
+pub use part::{Part, join_parts};
 use rayon::prelude::*;
 pub use recipe::Recipe;
 pub use settings::{Container, Dither, Effort, Filter, Metric, NormalY, Shape, TextureSettings, Usage};
@@ -134,6 +136,7 @@ fn cook_sources(sources: &[Source<'_>], recipe: &Recipe) -> Result<Cooked> {
         Some(floor) if recipe.container != Container::Png => {
             choose::floor::cook(&mut job, recipe, floor.into())
         }
+        _ if recipe.part.is_some() => job.cook(recipe).and_then(part::pack),
         _ => job.cook(recipe),
     }
 }

@@ -108,6 +108,7 @@ impl<'a> Pipeline<'a> {
         let (plan, desc) = (self.plan, &self.plan.desc);
         let mut file = File::new(desc, self.recipe, plan.opaque)?;
         let format = file.texel_format();
+        let part = self.recipe.part.filter(|_| file.is_uncompressed());
         let (chain, first_given) = (&self.sources.chains[0], self.first_given());
 
         let mut images: Vec<Feed<'a, T>> = Vec::new();
@@ -148,7 +149,8 @@ impl<'a> Pipeline<'a> {
                     }
                     _ => None,
                 };
-                let encoder = Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve };
+                let encoder =
+                    Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve, part };
                 pass(image, Some((&encoder, out)), resampler.as_ref())
             });
             let next = next.collect::<Result<Vec<_>>>()?;

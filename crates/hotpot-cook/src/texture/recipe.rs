@@ -16,6 +16,9 @@ pub struct Recipe {
     pub target: Target,
     /// The kind of file that comes out.
     pub container: Container,
+    /// Cook only this part, for [`join_parts`](super::join_parts).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<super::Part>,
 }
 
 impl Recipe {
@@ -44,7 +47,7 @@ impl Recipe {
         if settings.srgb == Some(true) && !target.srgb {
             bail!("{} has no sRGB formats: remove the srgb setting", target.name);
         }
-        let recipe = Self { settings, target, container };
+        let recipe = Self { settings, target, container, part: None };
         recipe.check_shape(recipe.settings.shape.unwrap_or(Shape::D2))?;
         Ok(recipe)
     }

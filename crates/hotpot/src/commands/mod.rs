@@ -13,6 +13,8 @@ mod report;
 mod schema;
 mod texture;
 mod view;
+#[cfg(feature = "remote")]
+mod worker;
 
 use crate::console::{Console, Failure};
 
@@ -48,6 +50,9 @@ pub enum Command {
     Completions(completions::Args),
     /// Print the manual page
     Man,
+    /// What a farm's workers run
+    #[cfg(feature = "remote")]
+    Worker(worker::Args),
 }
 
 impl Command {
@@ -68,6 +73,8 @@ impl Command {
             Self::Completions(args) => completions::run(args, console),
             Self::Man => completions::man(console),
             Self::Schema => schema::run(console),
+            #[cfg(feature = "remote")]
+            Self::Worker(args) => worker::run(args, console),
         }
     }
 }

@@ -3,5 +3,6 @@
 mod atlas;
 mod build;
 mod mesh;
+mod remote;
 mod support;
 mod texture;

@@ -66,6 +66,11 @@ impl File {
         if matches!(self.kind, Kind::Etc1s) { PixelFormat::Rgba8 } else { self.desc.format }
     }
 
+    /// Whether every block keeps a place of its own in the finished file.
+    pub fn is_uncompressed(&self) -> bool {
+        !matches!(self.kind, Kind::Zstd { .. } | Kind::Etc1s | Kind::Png)
+    }
+
     fn buffer_desc(&self) -> Desc {
         Desc { format: self.texel_format(), ..self.desc }
     }

@@ -5,6 +5,7 @@ mod color;
 mod containers;
 mod input;
 mod mips;
+mod parts;
 mod platforms;
 mod shapes;
 mod streaming;

@@ -2,11 +2,13 @@
 
 mod cargo;
 mod printer;
+mod tally;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use hotpot_build::remote::{RemoteOptions, RemoteSettings, TOKEN_VARIABLE, Token};
 use hotpot_build::{Cache, Options, Session, Summary, parse_size};
 pub use printer::Printer;
 
@@ -22,7 +24,7 @@ pub struct Args {
     /// Say why each job runs, and where each of its settings comes from
     #[arg(long)]
     explain: bool,
-    /// Neither read nor write the cache
+    /// Neither read nor write any cache but one that --remote-cache names
     #[arg(long)]
     no_cache: bool,
     /// Roughly the most memory that running jobs may take together [default: 256 MiB a thread, and at
@@ -32,6 +34,14 @@ pub struct Args {
     /// From a build.rs: put the assets beside the executable, and tell Cargo what they depend on
     #[arg(long, conflicts_with = "dry_run")]
     cargo: bool,
+    /// Use no server that the manifest names
+    #[arg(long, help_heading = "Remote cache and farm")]
+    no_remote: bool,
+    #[command(flatten)]
+    remote: RemoteSettings,
+    /// Whether `-j 0` was given.
+    #[arg(skip)]
+    pub send_everything: bool,
 }
 
 /// What `build` and `clean` both take.
@@ -91,6 +101,13 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let mut options =
         Options { explain: args.explain, memory_limit: args.memory_limit, ..args.project.options() };
     options.cache.take_if(|_| args.no_cache);
+    options.remote = RemoteOptions {
+        settings: args.remote,
+        ignore_manifest: args.no_remote,
+        token: std::env::var(TOKEN_VARIABLE).ok().and_then(|text| Token::new(&text)),
+        send_everything: args.send_everything,
+        exit_on_interrupt: true,
+    };
     if args.cargo {
         cargo::choose_folders(&mut options)?;
     }

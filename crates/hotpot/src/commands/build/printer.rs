@@ -1,12 +1,14 @@
 //! A build's events as a progress bar, lines of text and JSON.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use hotpot_build::{Event, Options, Outcome, Report, Summary};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::json;
 
+use super::tally::{self, Tally};
 use crate::console::{Console, bytes};
 
 pub struct Printer<'a> {
@@ -17,14 +19,22 @@ pub struct Printer<'a> {
     lists_jobs: std::sync::atomic::AtomicBool,
     watch: bool,
     bar: ProgressBar,
-    jobs_left: AtomicUsize,
+    tally: Mutex<Tally>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(console: &'a Console, options: &Options, watch: bool) -> Self {
         let Options { dry_run, explain, .. } = *options;
         let lists_jobs = (dry_run || explain).into();
-        Self { console, dry_run, explain, lists_jobs, watch, bar: ProgressBar::hidden(), jobs_left: 0.into() }
+        Self {
+            console,
+            dry_run,
+            explain,
+            lists_jobs,
+            watch,
+            bar: ProgressBar::hidden(),
+            tally: Mutex::default(),
+        }
     }
 
     pub fn show(&self, event: Event) {
@@ -50,6 +60,11 @@ impl<'a> Printer<'a> {
                     ));
                 }
             }
+            Event::Remote(traffic) => self.update_tally(|tally| tally.traffic = Some(*traffic)),
+            Event::Note(message) => {
+                console.event(json!({"event": "note", "message": message}));
+                self.say(message.into());
+            }
             Event::Warning(message) => self.bar.suspend(|| console.warning(message)),
             Event::Error(message) => self.bar.suspend(|| console.error(message)),
             Event::Timing(stage, elapsed) => self.bar.suspend(|| console.timing(stage, elapsed)),
@@ -62,11 +77,23 @@ impl<'a> Printer<'a> {
         if !self.bar.is_hidden() {
             let style = ProgressStyle::with_template("{bar:24} {percent:>3}%, about {eta} to go: {wide_msg}");
             self.bar.set_style(style.expect("the template is fixed"));
-            self.jobs_left.store(jobs, Ordering::Relaxed);
+            *self.tally() = Tally::new(jobs);
             self.bar.set_length(weight);
             self.bar.reset();
             self.bar.set_message(format!("{jobs} jobs"));
             self.bar.enable_steady_tick(Duration::from_millis(250));
+        }
+    }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn update_tally(&self, change: impl FnOnce(&mut Tally)) {
+        let mut tally = self.tally();
+        change(&mut tally);
+        if !self.bar.is_hidden() {
+            self.bar.set_message(tally.progress());
         }
     }
 
@@ -77,7 +104,7 @@ impl<'a> Printer<'a> {
     fn job(&self, report: &Report) {
         let Report { platform, source, outputs, reason, settings, notes, .. } = report;
         if report.weight > 0 && !self.bar.is_hidden() {
-            self.bar.set_message(format!("{} jobs", self.jobs_left.fetch_sub(1, Ordering::Relaxed) - 1));
+            self.update_tally(|tally| tally.count(report.outcome));
             self.bar.inc(report.weight);
         }
         let (name, done, planned) = match report.outcome {
@@ -120,6 +147,12 @@ impl<'a> Printer<'a> {
         self.bar.finish_and_clear();
         self.bar.set_draw_target(ProgressDrawTarget::hidden());
         self.lists_jobs.fetch_or(self.watch, Ordering::Relaxed);
+        if let Some(traffic) = self.tally().traffic.take() {
+            let mut event = json!(traffic);
+            event["event"] = "remote".into();
+            self.console.event(event);
+            self.console.status(tally::describe(&traffic));
+        }
         let summary = outcome.as_ref().inspect_err(|error| self.console.error(error)).copied();
         let Summary { cooked, cached, fresh, failed, removed, gpu_bytes, uncooked_bytes } =
             summary.unwrap_or(Summary { failed: 1, ..Summary::default() });

@@ -2,6 +2,7 @@
 """The same bytes on every CPU, and a clean compile for other systems with the oldest supported Rust."""
 
 import os
+import re
 import shutil
 import unittest
 from pathlib import Path
@@ -55,13 +56,13 @@ class Portability(Check):
         manifest = "[platform.ios]\n"
         for index, keys in enumerate(cases):
             image.save(source / f"{index}.png")
-            platform = "desktop" if "'bc" in keys else "ios"
+            platform = "ios" if re.search("'(astc|etc|eac|pvrtc|uastc)", keys) else "desktop"
             manifest += f"[[rule]]\nmatch = '{index}.png'\nnot-platforms = '{platform}'\nskip = true\n"
             manifest += f"[[rule]]\nmatch = '{index}.png'\nplatforms = '{platform}'\n{keys}\n"
         for path in "formats/jpeg/hopper.jpg", "meshes/obj/blender_282_suzanne.obj", "meshes/fbx/maya_cube_7500_binary.fbx":
             shutil.copy(corpus(path)[0], source)
         manifest += "[[rule]]\nmatch = '*.jpg'\nformat = 'rgba8'\n"
-        (source / "hotpot.toml").write_text(f"[platform.desktop]\n{manifest}".replace("format = 'rgb8'", "format = 'rgba8'"))
+        (source / "hotpot.toml").write_text(f"[platform.desktop]\n{manifest}")
 
     def build(self, name: str, *program: str | Path) -> dict[str, bytes]:
         out = self.scratch / name

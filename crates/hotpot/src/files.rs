@@ -21,8 +21,14 @@ pub fn write(path: &Path, bytes: &[u8], sources: &[impl AsRef<Path>]) -> Result<
     replace(path, bytes).map_err(|error| Failure::in_file(path, format_args!("cannot write: {error}")))
 }
 
-/// Fails if `path`, an output, is one of `sources`.
+/// Fails if `path`, an output, is one of `sources` or is not a plain file. Makes its folder, since until
+/// then a path such as `new/../a.png` leads nowhere.
 pub fn refuse_source(path: &Path, sources: &[impl AsRef<Path>]) -> Result<(), Failure> {
+    let cannot_write = |error| Failure::in_file(path, format_args!("cannot write: {error}"));
+    std::fs::create_dir_all(folder_of(path)).map_err(cannot_write)?;
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(Failure::in_file(path, "this is not a plain file: choose another output"));
+    }
     if let Ok(existing) = path.canonicalize()
         && sources.iter().any(|source| source.as_ref().canonicalize().is_ok_and(|source| source == existing))
     {
@@ -34,12 +40,14 @@ pub fn refuse_source(path: &Path, sources: &[impl AsRef<Path>]) -> Result<(), Fa
     Ok(())
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
     // `create_new` gives the file the usual permissions, where a temporary file would be private.
     let mut file =
-        tempfile::Builder::new().prefix(".hotpot").make_in(folder, |path| std::fs::File::create_new(path))?;
+        tempfile::Builder::new().prefix(".hotpot").make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())

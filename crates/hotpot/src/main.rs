@@ -7,6 +7,7 @@ mod files;
 mod heap;
 mod model_files;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -29,7 +30,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let mut cli = Cli::parse();
+    let mut cli = Cli::parse_from(arguments());
     if let commands::Command::Build(args) = &mut cli.command {
         // Threads are still needed to plan, and for what the farm fails to do.
         args.send_everything = cli.jobs.take_if(|jobs| *jobs == 0).is_some();
@@ -37,6 +38,22 @@ fn main() -> ExitCode {
     let outcome = start_threads(cli.jobs).and_then(|()| cli.command.run(&cli.console));
     cli.console.timing("total", started.elapsed());
     cli.console.finish(outcome)
+}
+
+/// The command line, with `--flip-y true` joined into `--flip-y=true`. A switch cannot take any word
+/// that follows it, since that is usually a file.
+fn arguments() -> Vec<OsString> {
+    let mut words: Vec<OsString> = Vec::new();
+    for word in std::env::args_os() {
+        let is_long_flag = |last: &str| last.len() > 2 && last.starts_with("--") && !last.contains('=');
+        match words.last_mut() {
+            Some(last) if (word == "true" || word == "false") && last.to_str().is_some_and(is_long_flag) => {
+                last.extend(["=".into(), word]);
+            }
+            _ => words.push(word),
+        }
+    }
+    words
 }
 
 fn start_threads(jobs: Option<u16>) -> Result<(), Failure> {

@@ -20,7 +20,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// NAME.json or NAME.hatlas. Both are written, with the pages NAME-0, NAME-1… beside them: PNG for
     /// .json, unless the settings need another container
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long = "out", alias = "output", value_name = "OUT")]
     output: PathBuf,
     /// Choose formats for this preset, and keep to what it can load
     #[arg(long, value_name = "PRESET", value_parser = PRESETS)]

@@ -19,7 +19,7 @@ pub struct Args {
     #[command(flatten)]
     project: Project,
     /// The file to write [default: report.html in the output folder; with --json, standard output]
-    #[arg(short = 'o', long, value_name = "FILE", conflicts_with = "dry_run")]
+    #[arg(short = 'o', long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Give the data as JSON, and not as a page
     #[arg(long)]
@@ -31,6 +31,12 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let started = Instant::now();
+    if args.project.dry_run {
+        return Err(Failure::Usage("a report measures what was built, so it has no dry run".into()));
+    }
+    if let Some(path) = &args.output {
+        check_output(path)?;
+    }
     let old = args.against.as_deref().map(read_report).transpose()?;
     let options = args.project.options();
     let printer = Printer::new(console, &options, false);
@@ -54,6 +60,21 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         }
     }
     if summary.failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// Any file may be one of the project's sources, so only an earlier report is ever replaced.
+fn check_output(path: &Path) -> Result<(), Failure> {
+    if !matches!(&*files::extension(path), "html" | "htm" | "json") {
+        return Err(Failure::Usage(format!("{}: end the name in .html or .json", path.display())));
+    }
+    let is_report = |bytes: &[u8]| {
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
+        start.is_empty() || start.starts_with(r#"{"platforms":"#) || start.contains("<title>hotpot report</title>")
+    };
+    match std::fs::read(path) {
+        Ok(bytes) if !is_report(&bytes) => Err(Failure::in_file(path, "this is not an earlier report: choose another output")),
+        _ => Ok(()),
+    }
 }
 
 fn read_report(path: &Path) -> Result<Analysis, Failure> {

@@ -72,7 +72,11 @@ fn a_bad_source_is_named_and_leaves_the_old_output() {
 fn a_source_is_never_overwritten() {
     let project = with_image("wall.png");
     let before = project.read("wall.png");
-    assert_eq!(project.run("texture wall.png -o ./wall.png --max-size 2").code, 1);
+    project.write("level.json", "{}");
+    for command in ["texture wall.png -o ./wall.png", "texture wall.png -o new/../wall.png", "report -o wall.png", "report -o level.json"] {
+        assert_ne!(project.run(command).code, 0, "{command}");
+    }
+    assert_eq!(project.read("level.json"), b"{}");
     assert_eq!(project.read("wall.png"), before);
 }
 
@@ -88,4 +92,22 @@ fn wrong_usage_exits_with_2() {
     ] {
         assert_eq!(project.run(&format!("texture a.png {flags}")).code, 2, "{flags}");
     }
+}
+
+#[test]
+fn a_switch_takes_true_or_false_but_not_a_file() {
+    let project = with_image("a.png");
+    for (flags, first_row) in [("--flip-y a.png", "bottom"), ("--flip-y true a.png", "bottom"), ("a.png --flip-y false", "top")] {
+        project.succeed(&format!("texture {flags} -o a.ktx"));
+        assert_eq!(project.succeed("info a.ktx --json").json()["first_row"], first_row);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_is_not_a_plain_file_is_left_alone() {
+    let project = with_image("a.png");
+    let _socket = std::os::unix::net::UnixListener::bind(project.path("out.dds")).unwrap();
+    assert_eq!(project.run("texture a.png -o out.dds").code, 1);
+    assert!(!project.path("out.dds").is_file());
 }

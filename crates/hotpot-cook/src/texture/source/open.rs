@@ -75,6 +75,16 @@ pub(in crate::texture) fn check_size(width: u32, height: u32, images: u64) -> Re
     Ok(())
 }
 
+/// Refuses a large image in a file too short to hold it, before memory is asked for. Deflate, LZW,
+/// run lengths and JPEG all need a byte for fewer texels than this.
+pub(super) fn check_plausible(width: u32, height: u32, file: &[u8]) -> Result<()> {
+    const TEXELS_A_BYTE: u64 = 1 << 14;
+    if u64::from(width) * u64::from(height) > (file.len() as u64).max(1 << 10) * TEXELS_A_BYTE {
+        bail!("the file is cut short or damaged: {} bytes cannot hold a {width}×{height} image", file.len());
+    }
+    Ok(())
+}
+
 pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(format_args!("cannot read this {kind} file: {}", cause.to_string().trim_end()))
 }
@@ -105,6 +115,9 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
     let decoder = reader.into_decoder().map_err(unreadable(format))?;
     let (width, height) = decoder.dimensions();
     check_size(width, height, 1)?;
+    if !matches!(format, ImageFormat::WebP | ImageFormat::Tiff | ImageFormat::OpenExr) {
+        check_plausible(width, height, bytes)?;
+    }
     Ok(decoder)
 }
 
@@ -124,8 +137,31 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
     if let Some(orientation) = orientation {
         image.apply_orientation(orientation);
     }
+    if format == ImageFormat::Tiff && has_associated_alpha(bytes) {
+        image = divided_by_alpha(image);
+    }
     // OpenEXR's colour is premultiplied by definition.
     Ok(Picture { icc_profile, premultiplied: format == ImageFormat::OpenExr, ..Picture::decoded(image) })
+}
+
+/// Image editors premultiply a TIFF's transparency, which their users know only as straight.
+fn has_associated_alpha(tiff: &[u8]) -> bool {
+    let extra_samples = |mut decoder: tiff::decoder::Decoder<_>| decoder.get_tag_u16_vec(tiff::tags::Tag::ExtraSamples);
+    tiff::decoder::Decoder::new(Cursor::new(tiff)).and_then(extra_samples).is_ok_and(|kinds| kinds.first() == Some(&1))
+}
+
+fn divided_by_alpha(image: DynamicImage) -> DynamicImage {
+    let layout = image.color();
+    let mut floats = image.into_rgba32f();
+    for texel in floats.pixels_mut().filter(|texel| texel[3] > 0.0) {
+        let [r, g, b, alpha] = texel.0;
+        texel.0 = [r / alpha, g / alpha, b / alpha, alpha];
+    }
+    match layout.bytes_per_pixel() / layout.channel_count() {
+        1 => DynamicImage::from(floats).into_rgba8().into(),
+        2 => DynamicImage::from(floats).into_rgba16().into(),
+        _ => floats.into(),
+    }
 }
 
 /// The decoder paints the missing part of a cut-off JPEG grey, and reports success.
@@ -193,6 +229,10 @@ fn from_container(texture: &Texture<'_>) -> Result<Source<'static>> {
             let content = if desc.content == Content::Data { picture.content } else { desc.content };
             chain.push(Picture { premultiplied: desc.premultiplied, content, ..picture });
         }
+    }
+    if desc.bottom_up && desc.shape.faces() == 6 {
+        // A cube that is upside down has its top and bottom exchanged as well.
+        chains.chunks_mut(6).for_each(|faces| faces.swap(2, 3));
     }
     Ok(Source { chains, desc: Some(desc) })
 }

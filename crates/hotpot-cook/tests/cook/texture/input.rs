@@ -225,3 +225,20 @@ fn tga_alpha_is_kept_unless_it_is_only_padding() {
     assert_eq!(alphas(16, 1, &[0, 0x7C, 0, 0x7C]), [255, 255]);
     assert_eq!(alphas(16, 0, &[0, 0xFC, 0, 0x7C]), [255, 255]);
 }
+
+#[test]
+fn a_huge_image_in_a_tiny_file_is_refused() {
+    let mut bmp = saved(RgbaImage::new(1, 1), ImageFormat::Bmp);
+    bmp[18..26].copy_from_slice(bytemuck::bytes_of(&[20_000_u32; 2]));
+    assert!(try_cook(&[bmp], "").unwrap_err().message.contains("cannot hold"));
+}
+
+#[test]
+fn a_tiff_with_associated_alpha_is_made_straight() {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::RGBA8>(1, 1).unwrap();
+    image.encoder().write_tag(tiff::tags::Tag::ExtraSamples, 1_u16).unwrap();
+    image.write_data(&[51, 20, 0, 51]).unwrap();
+    assert_eq!(texels(&cook(file.get_ref(), ""), 0), [[255, 100, 0, 51]]);
+}

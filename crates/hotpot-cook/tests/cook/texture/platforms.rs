@@ -74,6 +74,12 @@ fn names_imply_usages() {
         ("sky.hdr", Some(Usage::Hdr)),
         ("normal_maps/abnormal.png", None),
         ("hero_normal_idle.png", None),
+        ("hero_normal_01.png", None),
+        ("ui/play_button_normal@2x.png", None),
+        ("robot_arm.png", None),
+        ("brick_arm_2k.jpg", Some(Usage::Data)),
+        ("Crate_Normal_OpenGL.png", Some(Usage::Normal)),
+        ("wall_normal_map@2x.png", Some(Usage::Normal)),
     ] {
         assert_eq!(Usage::from_name(name), usage, "{name}");
     }

@@ -9,7 +9,7 @@ use image::ColorType;
 use png::BitDepth;
 
 use self::plain::PlainRows;
-use super::open::{check_size, damaged};
+use super::open::{check_plausible, check_size, damaged};
 use crate::Result;
 
 /// A file whose header has been read, and which can be decoded any number of times.
@@ -35,6 +35,7 @@ fn reader(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
     decoder.set_ignore_text_chunk(true);
     let header = decoder.read_header_info().map_err(|error| damaged("PNG", error))?;
     check_size(header.width, header.height, 1)?;
+    check_plausible(header.width, header.height, bytes)?;
     decoder.read_info().map_err(|error| damaged("PNG", error))
 }
 

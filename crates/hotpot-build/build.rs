@@ -22,6 +22,10 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={}", path.display());
         add(path, &mut hasher)?;
     }
+    // Without the flags in `.cargo/config.toml`, which `cargo install --git` does not read, astcenc
+    // gives other bytes.
+    println!("cargo::rerun-if-env-changed=HOST_CXXFLAGS");
+    hasher.update(std::env::var("HOST_CXXFLAGS").unwrap_or_default().as_bytes());
     println!("cargo::rustc-env=HOTPOT_CODE={:016x}", hasher.digest());
     Ok(())
 }

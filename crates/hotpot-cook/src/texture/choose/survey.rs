@@ -114,12 +114,12 @@ pub(super) fn blur<T: Sample>(full: &Plane<T>, small: &Plane<T>, plan: &Plan, ju
     let enlarge =
         Resampler::new(small.size(), full.size(), Filter::Tent, plan.space, Edge::Wrap(plan.wrap.planar()));
     let window = Window::whole(small);
-    // An odd step visits every phase of the filter.
-    let rows =
-        (0..full.height).into_par_iter().step_by((full.height / 48).min(16) | 1).with_min_len(16).map(|y| {
-            let mut row = vec![[T::default(); 4]; full.width];
-            enlarge.run(&window, y, &mut row);
-            judge.loss(&full.texels[y * full.width..][..full.width], &row)
-        });
+    // An odd step visits every phase of the filter. The more an image is shrunk, the more alike its rows lose.
+    let step = ((full.height / 32).min(16) * full.height / small.height / 2).min(full.height / 8) | 1;
+    let rows = (step / 2..full.height).into_par_iter().step_by(step).with_min_len(16).map(|y| {
+        let mut row = vec![[T::default(); 4]; full.width];
+        enlarge.run(&window, y, &mut row);
+        judge.loss(&full.texels[y * full.width..][..full.width], &row)
+    });
     rows.collect::<Vec<_>>().into_iter().sum::<Loss>().scaled_to(full.texels.len() as f64, 1.0)
 }

@@ -15,7 +15,7 @@ from support import ROOT, TOOLS, Check, corpus, hotpot, run
 def visible(image: Image.Image, size: tuple[int, int], channels: int) -> NDArray[np.float32]:
     """Enlarged as a GPU would, with colour multiplied by alpha."""
     bands = [band.resize(size, Image.Resampling.BILINEAR) for band in image.convert("RGBA").split()]
-    texels = np.stack([np.asarray(band, np.float32) for band in bands], -1) / 255
+    texels: NDArray[np.float32] = np.stack([np.asarray(band, np.float32) for band in bands], -1) / np.float32(255)
     texels[..., :3] *= texels[..., 3:]
     return texels[..., :channels]
 

@@ -64,8 +64,9 @@ fn folder_of(path: &Path) -> &Path {
 
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     // `create_new` gives the file the usual permissions, where a temporary file would be private.
-    let mut file =
-        tempfile::Builder::new().prefix(".hotpot").make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".hotpot")
+        .make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())

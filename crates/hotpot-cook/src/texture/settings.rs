@@ -244,18 +244,23 @@ impl Usage {
         let stem = stem.rsplit_once('@').map_or(stem, |(unscaled, _)| unscaled);
         let mut words = stem.split(['_', '-', '.', ' ']);
         // The states of a control are often called normal, hover and pressed.
-        let is_control = words.clone().any(|word| matches!(word, "button" | "btn" | "checkbox" | "cursor" | "icon" | "tab"));
+        let is_control = words
+            .clone()
+            .any(|word| matches!(word, "button" | "btn" | "checkbox" | "cursor" | "icon" | "tab"));
         words.next();
         let is_resolution = |word: &str| match word.strip_suffix('k') {
             Some(thousands) => thousands.parse::<u8>().is_ok(),
             None => word.parse::<u32>().is_ok_and(|side| side >= 128 && side.is_power_of_two()),
         };
-        let is_variant = |word: &str| matches!(word, "gl" | "dx" | "opengl" | "directx" | "map") || is_resolution(word);
+        let is_variant =
+            |word: &str| matches!(word, "gl" | "dx" | "opengl" | "directx" | "map") || is_resolution(word);
         // These words also name things, but not in the scanned materials that end in a resolution.
         let is_scan = words.clone().next_back().is_some_and(is_resolution);
         let by_suffix = match words.rfind(|word| !is_variant(word)) {
             Some("normal") if is_control => None,
-            Some("normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nrm" | "nor" | "norm") => Some(Self::Normal),
+            Some("normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nrm" | "nor" | "norm") => {
+                Some(Self::Normal)
+            }
             Some("arm") if is_scan => Some(Self::Data),
             Some("rough" | "metal") if is_scan => Some(Self::Mask),
             Some(

@@ -69,10 +69,14 @@ fn check_output(path: &Path) -> Result<(), Failure> {
     }
     let is_report = |bytes: &[u8]| {
         let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
-        start.is_empty() || start.starts_with(r#"{"platforms":"#) || start.contains("<title>hotpot report</title>")
+        start.is_empty()
+            || start.starts_with(r#"{"platforms":"#)
+            || start.contains("<title>hotpot report</title>")
     };
     match std::fs::read(path) {
-        Ok(bytes) if !is_report(&bytes) => Err(Failure::in_file(path, "this is not an earlier report: choose another output")),
+        Ok(bytes) if !is_report(&bytes) => {
+            Err(Failure::in_file(path, "this is not an earlier report: choose another output"))
+        }
         _ => Ok(()),
     }
 }

@@ -73,7 +73,12 @@ fn a_source_is_never_overwritten() {
     let project = with_image("wall.png");
     let before = project.read("wall.png");
     project.write("level.json", "{}");
-    for command in ["texture wall.png -o ./wall.png", "texture wall.png -o new/../wall.png", "report -o wall.png", "report -o level.json"] {
+    for command in [
+        "texture wall.png -o ./wall.png",
+        "texture wall.png -o new/../wall.png",
+        "report -o wall.png",
+        "report -o level.json",
+    ] {
         assert_ne!(project.run(command).code, 0, "{command}");
     }
     assert_eq!(project.read("level.json"), b"{}");
@@ -97,7 +102,9 @@ fn wrong_usage_exits_with_2() {
 #[test]
 fn a_switch_takes_true_or_false_but_not_a_file() {
     let project = with_image("a.png");
-    for (flags, first_row) in [("--flip-y a.png", "bottom"), ("--flip-y true a.png", "bottom"), ("a.png --flip-y false", "top")] {
+    for (flags, first_row) in
+        [("--flip-y a.png", "bottom"), ("--flip-y true a.png", "bottom"), ("a.png --flip-y false", "top")]
+    {
         project.succeed(&format!("texture {flags} -o a.ktx"));
         assert_eq!(project.succeed("info a.ktx --json").json()["first_row"], first_row);
     }

@@ -146,8 +146,11 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
 
 /// Image editors premultiply a TIFF's transparency, which their users know only as straight.
 fn has_associated_alpha(tiff: &[u8]) -> bool {
-    let extra_samples = |mut decoder: tiff::decoder::Decoder<_>| decoder.get_tag_u16_vec(tiff::tags::Tag::ExtraSamples);
-    tiff::decoder::Decoder::new(Cursor::new(tiff)).and_then(extra_samples).is_ok_and(|kinds| kinds.first() == Some(&1))
+    let extra_samples =
+        |mut decoder: tiff::decoder::Decoder<_>| decoder.get_tag_u16_vec(tiff::tags::Tag::ExtraSamples);
+    tiff::decoder::Decoder::new(Cursor::new(tiff))
+        .and_then(extra_samples)
+        .is_ok_and(|kinds| kinds.first() == Some(&1))
 }
 
 fn divided_by_alpha(image: DynamicImage) -> DynamicImage {

@@ -57,7 +57,9 @@ impl File {
         let mut file = Self { desc: *desc, opaque, kind, bytes: Vec::new() };
         let size = file.layout().end(&file.buffer_desc());
         let room = usize::try_from(size).ok().and_then(|size| bytemuck::try_zeroed_vec(size).ok());
-        file.bytes = room.ok_or_else(|| Error::new(format_args!("there is not enough memory for a file of {size} bytes")))?;
+        file.bytes = room.ok_or_else(|| {
+            Error::new(format_args!("there is not enough memory for a file of {size} bytes"))
+        })?;
         file.bytes[..header.len()].copy_from_slice(&header);
         Ok(file)
     }

@@ -9,6 +9,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 import unittest
 from collections.abc import Iterator
@@ -20,6 +21,11 @@ from PIL import Image
 from support import CORPUS, HOTPOT, Argument, Check, hotpot, run
 
 TOKEN = "open-sesame-1234"
+
+# On a disk, making and removing the servers' many files takes longer than the tests do.
+MEMORY = os.statvfs("/dev/shm")
+if MEMORY.f_bavail * MEMORY.f_frsize > 1 << 30 and not MEMORY.f_flag & os.ST_NOEXEC:
+    tempfile.tempdir = "/dev/shm"
 
 
 class Build:

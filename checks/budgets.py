@@ -43,8 +43,8 @@ class Budgets(Project):
     def test_a_fit_has_under_half_the_error_of_one_format_and_size(self) -> None:
         cooked, default = self.scratch / "cooked/desktop", self.build("")
         exact = "[[rule]]\nmatch = ['*_ui.png', '*_pixelart.png']\nmax-size = 16384\nformat = 'auto'"
-        # The largest power of two at which each format fits, with exact images left alone as a fit leaves them.
-        for share, singles in (2, (("bc7", 512), ("bc1a", 1024))), (4, (("bc7", 256), ("bc1a", 512))):
+        # The largest size at which each format fits, with exact images left alone as a fit leaves them.
+        for share, singles in (2, (("bc7", 744), ("bc1a", 1724))), (4, (("bc7", 400), ("bc1a", 668))):
             budget, errors = default // share, []
             for format, size in singles:
                 self.assertLessEqual(self.build(f"format = '{format}'\nmax-size = {size}", exact), budget)

@@ -83,7 +83,9 @@ class Sources(Check):
         for path in sources:
             with self.subTest(path.name), Image.open(path) as source, Image.open(out / "desktop-legacy" / f"{path.stem}.dds") as cooked:
                 visible = [np.asarray(image.convert("RGBA").convert("RGBa").resize(source.size), float) for image in (source, cooked)]
-                self.assertLess(np.sqrt(np.mean((visible[0] - visible[1]) ** 2)), 16 if "cutout" in path.name else 8)
+                # One-bit alpha, and resampling to whole blocks and back, add to the encoder's error.
+                limit = 16 if "cutout" in path.name or cooked.size != source.size else 8
+                self.assertLess(np.sqrt(np.mean((visible[0] - visible[1]) ** 2)), limit)
 
 
 if __name__ == "__main__":

@@ -130,11 +130,19 @@ pub(super) fn place(
     for texture in scene.materials.iter().flat_map(Material::all_textures) {
         is_used[texture.image as usize] = true;
     }
-    let mut by_key = BTreeMap::new();
+    let (mut by_key, mut by_path) = (BTreeMap::new(), BTreeMap::new());
     let mut new_index = vec![NONE; is_used.len()];
     for (index, Image { path, bytes }) in std::mem::take(&mut scene.images).into_iter().enumerate() {
         if !is_used[index] {
             continue;
+        }
+        // Materials often share a file, which need only be looked for once.
+        if bytes.is_none() {
+            let first = *by_path.entry(path.clone()).or_insert(index);
+            if first != index {
+                new_index[index] = new_index[first];
+                continue;
+            }
         }
         let (key, name) = match &bytes {
             Some(bytes) => (embedded_key(index), embedded_name(index, &path, bytes)),

@@ -1,5 +1,7 @@
 //! From welded geometry to draw calls.
 
+use std::cmp::Reverse;
+
 use hotpot_runtime::mesh::{AlphaMode, Meshlet, NONE, Property, Semantic, Topology};
 use rayon::prelude::*;
 
@@ -38,10 +40,11 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
         lists
             .extend(gathered.into_iter().map(|((mesh, material), indices)| (mesh, index, material, indices)));
     }
-    lists.sort_by_key(|(mesh, ..)| *mesh);
+    // The largest start first, lest one thread be left with one of them at the end.
+    lists.sort_by_key(|(.., indices)| Reverse(indices.len()));
 
-    let mut parts: Vec<Part> = (lists.into_par_iter().with_max_len(1))
-        .flat_map(|(mesh, index, material, mut indices)| {
+    let mut surfaces: Vec<Vec<Part>> = (lists.into_iter().par_bridge())
+        .map(|(mesh, index, material, mut indices)| {
             let (topology, vertices) = (scene.geometries[index].topology, &scene.geometries[index].vertices);
             let positions = &vertices.positions;
             let is_opaque = scene
@@ -52,16 +55,19 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
                 drop_degenerate(&mut indices, vertices);
             }
             let lists = geometry::split(indices, topology.corners(), positions, recipe.max_vertices as usize);
-            lists.into_par_iter().filter(|indices| !indices.is_empty()).map(move |mut indices| {
+            let part = |mut indices: Vec<u32>| {
                 let vertices = match topology {
                     Topology::Triangles => geometry::reorder(&mut indices, positions, is_opaque),
                     _ => geometry::renumber(&mut indices),
                 };
                 let (lods, meshlets) = Default::default();
                 Part { mesh, material, topology, geometry: index, vertices, indices, lods, meshlets }
-            })
+            };
+            lists.into_par_iter().filter(|indices| !indices.is_empty()).map(part).collect()
         })
         .collect();
+    surfaces.sort_by_key(|parts| parts.first().map(|part| (part.mesh, part.geometry, part.material)));
+    let mut parts: Vec<Part> = surfaces.into_iter().flatten().collect();
 
     parts.par_chunk_by_mut(|a, b| a.mesh == b.mesh).for_each(|parts| {
         let has_seams = parts.len() > 1;

@@ -4,10 +4,11 @@
 //! share a normal: the mean of theirs, weighted by their angles there, so that it does not depend on
 //! how polygons were cut. Positions are matched by value, so seams in other attributes leave no crease.
 
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use hotpot_runtime::mesh::Semantic;
 use rayon::prelude::*;
 
@@ -41,18 +42,19 @@ impl Face {
         if area.is_nan() || area < 1e-12 {
             return Self { normal: Vec3::ZERO, angles: [0.0; 3], group: UNGROUPED };
         }
-        let angles = [ab.dot(ca), bc.dot(ab), ca.dot(bc)].map(|dot| angle(area, -dot));
+        let angles = angles(area, -Vec3A::new(ab.dot(ca), bc.dot(ab), ca.dot(bc))).into();
         Self { normal: cross / area, angles, group: UNGROUPED }
     }
 }
 
-/// The angle with that sine and cosine, at any common scale, to within 0.004 radians.
+/// The angles with that sine and those cosines, at any common scale, to within 0.004 radians.
 #[inline]
-fn angle(sine: f32, cosine: f32) -> f32 {
-    let slope = sine.min(cosine.abs()) / sine.max(cosine.abs());
-    let octant = slope * (std::f32::consts::FRAC_PI_4 + 0.273 * (1.0 - slope));
-    let quadrant = if sine > cosine.abs() { std::f32::consts::FRAC_PI_2 - octant } else { octant };
-    if cosine < 0.0 { std::f32::consts::PI - quadrant } else { quadrant }
+fn angles(sine: f32, cosines: Vec3A) -> Vec3A {
+    let (sines, runs) = (Vec3A::splat(sine), cosines.abs());
+    let slopes = sines.min(runs) / sines.max(runs);
+    let octants = slopes * (FRAC_PI_4 + 0.273 * (1.0 - slopes));
+    let quadrants = Vec3A::select(sines.cmpgt(runs), FRAC_PI_2 - octants, octants);
+    Vec3A::select(cosines.cmplt(Vec3A::ZERO), PI - quadrants, quadrants)
 }
 
 /// The least cosine between the normals of two faces whose edge is soft.

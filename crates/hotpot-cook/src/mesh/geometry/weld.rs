@@ -83,7 +83,8 @@ fn first_equal(columns: &[Column], count: usize, sources: Option<&[u32]>) -> Vec
     // A slot is an item plus one, under as many bits of its hash as there is room for: with those,
     // most collisions are settled without fetching the other item.
     let item_mask = (count as u32 + 1).next_power_of_two() - 1;
-    let size = 2 * count + 1;
+    // While the table fits in a core's cache, collisions cost more than spare room does.
+    let size = (4 * count).min(1 << 18).max(2 * count) + 1;
     let table = zeroed_atomics(size);
     let any_repeats = AtomicBool::new(false);
     let insert = |item: u32, mut slot: usize, entry: u32, repeats: &mut bool| loop {

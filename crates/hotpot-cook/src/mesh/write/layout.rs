@@ -70,9 +70,10 @@ impl Grid {
             for element in elements.step_by(stride) {
                 let corners =
                     element.iter().map(|&index| pool.positions[part.vertices[index as usize] as usize]);
-                let size = Vec3::from(corners.fold(Bounds::EMPTY, Bounds::with_point).size());
+                let Bounds { min, max } = corners.fold(Bounds::EMPTY, Bounds::with_point);
+                let is_tiny = (Vec3::from(max) - Vec3::from(min)).cmplt(Vec3::splat(4.0 * self.step)).all();
                 sampled += stride;
-                tiny += if size.max_element() < 4.0 * self.step { stride } else { 0 };
+                tiny += stride * usize::from(is_tiny);
             }
         }
         tiny <= sampled / 100 && (extent == Vec3::ZERO || extent.max_element() >= 128.0 * self.step)
@@ -119,7 +120,7 @@ impl<'a> Encoded<'a> {
             recipe.vertices == Vertices::Compact
                 && match recipe.position_error {
                     Some(allowed) => grid.step / 2.0 <= allowed,
-                    None => parts.chunk_by(same_surface).all(|parts| grid.suits(parts)),
+                    None => parts.par_chunk_by(same_surface).all(|parts| grid.suits(parts)),
                 }
         });
         let planned: Vec<_> = parts.par_iter_mut().map(|part| part.plan(grid, recipe)).collect();

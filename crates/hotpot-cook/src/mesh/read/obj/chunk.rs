@@ -97,7 +97,7 @@ fn ends_word(cursor: &Cursor) -> bool {
 #[inline(always)]
 fn end_of_repeats(start: Cursor, length: usize) -> Option<usize> {
     let text: &[u8; 32] = start.rest().first_chunk()?;
-    let word = |at: usize| u64::from_le_bytes(std::array::from_fn(|byte| text[at % 16 + byte]));
+    let word = |at: usize| Cursor { text, at }.eight_bytes();
     if length > 7 || text[0] == b'-' {
         return None;
     }

@@ -38,9 +38,13 @@ pub fn parse(input: &dyn Input, wanted: Wanted) -> Result<Vec<Piece>> {
         }
         Ok(Piece::copied_from(number, scratch))
     };
-    let numbers = (0..input.size().div_ceil(PIECE_SIZE) as usize).into_par_iter().map(|number| number as u64);
-    // Collected twice, so that the first fault in the file is the one reported.
-    numbers.with_max_len(32).map_init(Default::default, parse_piece).collect::<Vec<_>>().into_iter().collect()
+    // Each thread takes the next piece, so all finish together and each needs only one set of buffers.
+    let numbers = (0..input.size().div_ceil(PIECE_SIZE)).par_bridge();
+    let mut pieces: Vec<_> = numbers
+        .map_init(Default::default, |buffers, number| (number, parse_piece(buffers, number)))
+        .collect();
+    pieces.sort_by_cached_key(|(number, _)| *number);
+    pieces.into_iter().map(|(_, piece)| piece).collect()
 }
 
 #[inline(never)]

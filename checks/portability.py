@@ -31,7 +31,7 @@ PIPELINE = [
 LIBRARY_ENCODERS = ["format = 'astc-5x5'", "format = 'astc-6x6'\nusage = 'hdr'", "format = 'uastc'", "format = 'etc1s'"]
 
 
-def cargo(*arguments: str) -> None:
+def cargo(*arguments: str, **variables: str) -> None:
     """Rust 1.94. Its arithmetic is the same at every level of optimisation, so the quickest will do."""
     environment = {
         "PATH": f"{TOOLS / 'rust-cross/bin'}{os.pathsep}{os.environ['PATH']}",
@@ -41,7 +41,7 @@ def cargo(*arguments: str) -> None:
         "CARGO_INCREMENTAL": "0",
         "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER": "aarch64-linux-gnu-gcc",
     }
-    run(TOOLS / "rust-cross/bin/cargo", *arguments, "--locked", env=environment, cwd=ROOT)
+    run(TOOLS / "rust-cross/bin/cargo", *arguments, "--locked", env=environment | variables, cwd=ROOT)
 
 
 class Portability(Check):
@@ -84,9 +84,14 @@ class Portability(Check):
         self.make_project(PIPELINE)
         self.assert_same("neon", "qemu-aarch64", "-s", "256M", "-L", "/usr/aarch64-linux-gnu", CROSS / ARM / "debug/hotpot")
 
-    def test_the_pure_rust_crates_compile_for_windows_and_wasm(self) -> None:
-        for target in "x86_64-pc-windows-msvc", "wasm32-unknown-unknown":
-            cargo("check", "--package", "hotpot-runtime", "--package", "hotpot-codec", "--no-default-features", "--target", target)
+    def test_the_pure_rust_crates_compile_for_wasm(self) -> None:
+        packages = "--package", "hotpot-runtime", "--package", "hotpot-codec"
+        cargo("check", *packages, "--no-default-features", "--target", "wasm32-unknown-unknown")
+
+    def test_the_command_line_compiles_for_windows(self) -> None:
+        tools = {f"{tool}_x86_64_pc_windows_msvc": str(ROOT / "checks/no-compiler.sh") for tool in ("CC", "CXX", "AR")}
+        features = "--no-default-features", "--features", "remote"
+        cargo("check", "--package", "hotpot", *features, "--target", "x86_64-pc-windows-msvc", **tools)
 
 
 if __name__ == "__main__":

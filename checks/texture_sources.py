@@ -75,6 +75,14 @@ class Sources(Check):
                         continue
                     self.assertLessEqual(np.abs(pixels(out).astype(int) - expected).max(), 1)
 
+    def test_dds_files_from_pillow_are_read(self) -> None:
+        saved, out = self.scratch / "saved.dds", self.scratch / "out.png"
+        with Image.open(corpus("formats/png/basn6a08.png")[0]) as image:
+            for mode in "L", "LA", "RGB", "RGBA":
+                image.convert(mode).save(saved)
+                hotpot("decode", saved, "-o", out)
+                self.assertTrue((pixels(out) == np.asarray(image.convert(mode).convert("RGBA"))).all(), mode)
+
     def test_game_textures_build_and_look_like_their_sources(self) -> None:
         sources = corpus("game/*.png")
         out = self.scratch / "cooked"

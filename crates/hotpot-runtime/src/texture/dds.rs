@@ -175,7 +175,9 @@ fn legacy_format(header: &Header) -> Result<PixelFormat, Error> {
         masks[3] = 0;
     }
     if flags & bits::LUMINANCE != 0 {
-        masks[1..3].fill(0);
+        // Pillow writes masks here that lie outside the texel, so the size has to say what it is.
+        let grey = if header.bit_count == 16 && masks[3] == 0 { 0xFFFF } else { 0xFF };
+        masks = [grey, 0, 0, if header.bit_count == 16 && masks[3] != 0 { 0xFF00 } else { masks[3] }];
     }
     let by_code = flags & bits::FOUR_CC != 0 && header.four_cc != [0; 4];
     let row = LEGACY.iter().find(|&&(format, name)| match name {

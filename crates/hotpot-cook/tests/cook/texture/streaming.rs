@@ -42,3 +42,16 @@ fn stripes_leave_no_seams() {
         (level(&cook(&png(8, 8, texel), text), 1), level(&cook(&png(1024, 200, texel), text), 1));
     assert!(large.enumerate_pixels().all(|(x, y, texel)| *texel == tile[(x % 4, y % 4)]));
 }
+
+#[cfg(all(feature = "astc", feature = "basis"))]
+#[test]
+fn the_cpp_encoders_do_not_depend_on_threads() {
+    let file = png(200, 100, |x, y| [x as u8, noise(x, y)[0] / 8, y as u8, 255]);
+    for format in ["etc1s", "uastc", "astc-8x8"] {
+        let [one, eight] = [1, 8].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| cook(&file, &format!("format={format} effort=fast")).bytes)
+        });
+        assert!(one == eight, "{format}");
+    }
+}

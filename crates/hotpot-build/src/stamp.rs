@@ -1,5 +1,6 @@
 //! File metadata, which only ever saves reading a file again.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -31,6 +32,16 @@ impl Status {
         let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2020 } else { 20 });
         self.changed.saturating_add(tick) < since_epoch(time)
     }
+}
+
+/// Makes any later write to a file show in its stamp, even within this tick of the file system's
+/// clock, by dating it just before the tick. Not every file system lets us.
+///
+/// The system's time would not do: it runs ahead of that clock, so Cargo, Make and Ninja would take
+/// the file for newer than what they go on to make from it.
+pub fn seal(file: &File) {
+    let written = file.metadata().and_then(|metadata| metadata.modified());
+    let _ = written.and_then(|time| file.set_modified(time - Duration::from_micros(1)));
 }
 
 fn since_epoch(time: SystemTime) -> Duration {
@@ -104,7 +115,25 @@ impl<'a> Inspector<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
+
+    #[test]
+    fn a_sealed_file_is_older_than_the_next_file_and_shows_the_next_write() {
+        let folder = tempfile::tempdir().unwrap();
+        let modified = |file: &File| file.metadata().unwrap().modified().unwrap();
+        for round in 0..100 {
+            let mut header = File::create(folder.path().join(format!("{round}.h"))).unwrap();
+            header.write_all(b"a").unwrap();
+            seal(&header);
+            let sealed = modified(&header);
+            let object = File::create(folder.path().join(format!("{round}.o"))).unwrap();
+            assert!(sealed <= modified(&object));
+            header.write_all(b"b").unwrap();
+            assert_ne!(modified(&header), sealed);
+        }
+    }
 
     #[test]
     fn a_file_changed_in_the_current_tick_is_not_settled() {

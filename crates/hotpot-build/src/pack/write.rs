@@ -91,8 +91,7 @@ pub fn write(
         output.at(0, data_offset)?.write_all(&header)?;
         output.file.flush()?;
         base.file.set_len(offset + index.len() as u64)?;
-        // A time from the fine clock makes any later write show in the stamp, even within one tick.
-        let _ = base.file.set_modified(std::time::SystemTime::now());
+        crate::stamp::seal(&base.file);
         io::Result::Ok(())
     };
     finish().at(&packer.pack)?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cursor, Journal, remove_if_present};
 use crate::error::{At, Error, Result};
 use crate::job::Notes;
-use crate::stamp::{Inspector, Stamp, Status};
+use crate::stamp::{self, Inspector, Stamp, Status};
 use crate::{Digest, locked, paths};
 
 /// What one job left in the folder, stored under the path of its main output.
@@ -207,9 +207,7 @@ impl Ledger {
                     }
                 }
             }
-            // File systems stamp writes from a coarse clock, so a time from the fine one makes any
-            // later write show, even in the same tick. Not all of them let us.
-            let _ = file.set_modified(SystemTime::now());
+            stamp::seal(&file);
             drop(file);
             std::fs::rename(&temporary, self.root.join(path))
         };

@@ -5,6 +5,7 @@ mod console;
 mod describe;
 mod files;
 mod heap;
+mod huge_pages;
 mod model_files;
 
 use std::ffi::OsString;

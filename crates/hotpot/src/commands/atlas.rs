@@ -11,7 +11,7 @@ use serde_json::json;
 use walkdir::WalkDir;
 
 use crate::console::{Console, Failure, bytes};
-use crate::files;
+use crate::{files, heap};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,6 +43,9 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
 
     let started = Instant::now();
     let sources = find_sources(&args.inputs, &earlier_pages(&args.output))?;
+    if sources.len() < 1000 {
+        heap::tune_for_short_job();
+    }
     let contents: Vec<_> = sources.par_iter().map(|source| files::read(&source.path)).collect();
     let contents = contents.into_iter().collect::<Result<Vec<_>, _>>()?;
     console.timing("read", started.elapsed());

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::plane::Sample;
 use super::source::check_size;
 use super::space::{Space, srgb_to_linear};
+use super::write::Png;
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -155,17 +156,25 @@ impl<'a> Level<'a> {
 
 /// A decoded image as a PNG file. Linear light is put on the sRGB curve.
 pub fn to_png(image: DynamicImage, content: Content) -> Result<Vec<u8>> {
-    let image = match image {
-        DynamicImage::ImageRgba32F(mut floats) => {
-            floats.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
-            let mut bytes = image::RgbaImage::new(floats.width(), floats.height());
-            let space = Space { srgb: content == Content::Light, ..Space::PLAIN };
-            space.store_row::<u8>(floats.as_chunks().0, bytes.as_chunks_mut().0);
-            bytes.into()
+    let (size, color) = ([image.width(), image.height()], image.color());
+    let (channels, samples) = match color.bytes_per_pixel() / color.channel_count() {
+        1 => (color.channel_count(), image.into_bytes()),
+        2 => {
+            let words = image.as_bytes().as_chunks().0.iter();
+            (color.channel_count(), words.flat_map(|&word| u16::from_ne_bytes(word).to_be_bytes()).collect())
         }
-        image => image,
+        _ => {
+            let mut floats = image.into_rgba32f();
+            let mut bytes = vec![0; floats.len()];
+            let space = Space { srgb: content == Content::Light, ..Space::PLAIN };
+            floats.par_chunks_mut(1 << 14).zip(bytes.par_chunks_mut(1 << 14)).for_each(|(floats, bytes)| {
+                floats.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value });
+                space.store_row::<u8>(floats.as_chunks().0, bytes.as_chunks_mut().0);
+            });
+            (4, bytes)
+        }
     };
-    write(&image, ImageFormat::Png)
+    Png { size, channels: channels.into(), samples: &samples }.file(hotpot_codec::Effort::Balanced)
 }
 
 /// A decoded image as an OpenEXR file. Colour is taken off the sRGB curve.
@@ -175,11 +184,7 @@ pub fn to_exr(image: DynamicImage, content: Content) -> Result<Vec<u8>> {
         let texels = floats.as_chunks_mut::<4>().0.par_iter_mut();
         texels.for_each(|texel| texel[..3].iter_mut().for_each(|value| *value = srgb_to_linear(*value)));
     }
-    write(&floats.into(), ImageFormat::OpenExr)
-}
-
-fn write(image: &DynamicImage, format: ImageFormat) -> Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
-    image.write_to(&mut file, format).map_err(Error::new)?;
+    floats.write_to(&mut file, ImageFormat::OpenExr).map_err(Error::new)?;
     Ok(file.into_inner())
 }

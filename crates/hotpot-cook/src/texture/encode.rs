@@ -105,10 +105,11 @@ impl Encoder<'_> {
             texels.to_mut().iter_mut().for_each(|texel| texel[1] = T::ONE - texel[1]);
         }
         if let Some(Swizzle(selectors)) = self.settings.swizzle {
-            texels
-                .to_mut()
-                .iter_mut()
-                .for_each(|texel| *texel = selectors.map(|selector| select(*texel, selector)));
+            let mut before = [[T::default(); 4]; 256];
+            for run in texels.to_mut().chunks_mut(before.len()) {
+                before[..run.len()].copy_from_slice(run);
+                (0..4).for_each(|channel| select(&before, selectors[channel], run, channel));
+            }
         }
         texels
     }
@@ -130,7 +131,15 @@ impl Plan {
     }
 }
 
-/// The channel or constant that a [`Swizzle`] selector stands for.
-pub(super) fn select<T: Sample>([r, g, b, a]: [T; 4], selector: usize) -> T {
-    [r, g, b, a, T::default(), T::ONE][selector]
+/// Fills a channel of `out` with the channel of `texels`, or the constant, that a [`Swizzle`] selector stands for.
+pub(super) fn select<T: Sample>(texels: &[[T; 4]], selector: usize, out: &mut [[T; 4]], channel: usize) {
+    match selector {
+        0..=Swizzle::ALPHA => {
+            out.iter_mut().zip(texels).for_each(|(out, texel)| out[channel] = texel[selector])
+        }
+        _ => {
+            let value = if selector == Swizzle::ONE { T::ONE } else { T::default() };
+            out.iter_mut().for_each(|out| out[channel] = value);
+        }
+    }
 }

@@ -154,8 +154,7 @@ fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
 }
 
 fn read_plane<T: plane::Sample>(picture: &Picture<'_>, content: Content) -> Result<plane::Plane<T>> {
-    let range = if content == Content::Light { [0.0, 65504.0] } else { [0.0, 1.0] };
-    read_as(picture, &Wanted { content, range, straight: content != Content::Data })
+    read_as(picture, &Wanted::as_shown(content))
 }
 
 fn read_as<T: plane::Sample>(picture: &Picture<'_>, wanted: &Wanted) -> Result<plane::Plane<T>> {

@@ -29,7 +29,7 @@ impl<'a> Job<'a> {
     pub fn new(sources: &'a [Source<'a>], recipe: &Recipe) -> crate::Result<Self> {
         let sources = Arrangement::new(sources, &recipe.settings)?;
         let usage = usage_of(recipe, &sources);
-        let relevant = Traits { opaque: true, grey: usage == Usage::Mask, no_blue: usage == Usage::Normal };
+        let relevant = Traits { opaque: true, grey: usage.is_mask(), no_blue: usage == Usage::Normal };
         let traits = sources.pictures().try_fold(relevant, |traits, picture| picture.judge(traits))?;
         Ok(Self { sources, traits })
     }
@@ -235,9 +235,13 @@ impl<'a> Pipeline<'a> {
             }
         });
         let planes = planes.collect::<Result<Vec<_>>>()?;
-        Ok(Plane::from_fn(size, |x, y| {
-            channels.0.map(|(image, selector)| select(planes[image].at(x, y), selector))
-        }))
+        let mut packed = Plane::blank(size);
+        packed.texels.par_chunks_mut(size[0]).enumerate().for_each(|(y, row)| {
+            for (channel, (image, selector)) in channels.0.into_iter().enumerate() {
+                select(&planes[image].texels[y * size[0]..], selector, row, channel);
+            }
+        });
+        Ok(packed)
     }
 
     /// Resizes, flips and pads images that have just been read, to make a level of them.

@@ -38,6 +38,9 @@ pub(super) fn usage_of(recipe: &Recipe, sources: &Arrangement<'_>) -> Usage {
     let first = sources.chains[0][0];
     recipe.settings.usage.unwrap_or(match sources.desc {
         _ if recipe.settings.channels.is_some() => Usage::Data,
+        Some(Desc { content: Content::Data, format: PixelFormat::R16 | PixelFormat::R32f, .. }) => {
+            Usage::Height
+        }
         Some(desc) if desc.content == Content::Data && desc.format.info().channels == "r" => Usage::Mask,
         Some(desc) if desc.content == Content::Data => Usage::Data,
         _ if first.content == Content::Light => Usage::Hdr,
@@ -186,10 +189,22 @@ struct Needs {
 
 fn choose_format(recipe: &Recipe, sources: &Arrangement<'_>, needs: Needs) -> Result<PixelFormat> {
     let (target, Needs { usage, .. }) = (&recipe.target, needs);
-    // Numbers saved as floats may lie anywhere, and only a float format is sure to keep them.
-    let for_floats = [PixelFormat::R16f, PixelFormat::Rgba16f].into_iter();
-    let for_floats = for_floats.filter(|_| needs.is_float && matches!(usage, Usage::Data | Usage::Mask));
-    let candidates = for_floats.chain(target.candidates(usage)).chain(target.candidates(Usage::Color));
+    let precise: &[PixelFormat] = match usage {
+        // Where there is no r16, as in WebGPU, r32f cannot be filtered either.
+        Usage::Height if needs.is_float && needs.grey && target.loads(recipe.container, PixelFormat::R16) => {
+            &[PixelFormat::R32f, PixelFormat::R16f, PixelFormat::Rgba16f]
+        }
+        // Numbers saved as floats may lie anywhere, and only a float format is sure to keep them.
+        Usage::Data | Usage::Mask | Usage::Height if needs.is_float => {
+            &[PixelFormat::R16f, PixelFormat::Rgba16f]
+        }
+        Usage::Height if !sources.pictures().all(|picture| picture.is_8_bit()) => {
+            &[PixelFormat::R16, PixelFormat::R16f]
+        }
+        _ => &[],
+    };
+    let candidates =
+        precise.iter().copied().chain(target.candidates(usage)).chain(target.candidates(Usage::Color));
     let loadable: Vec<_> = candidates
         .filter(|&format| {
             target.loads(recipe.container, format) && holds_shape(recipe, sources.shape, format)

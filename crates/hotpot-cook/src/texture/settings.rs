@@ -121,8 +121,10 @@ keywords! {
         Normal,
         /// Numbers that are not colours, in independent channels
         Data,
-        /// Data that is read from red alone when the image is grey, such as occlusion or height
+        /// Data that is read from red alone when the image is grey, such as occlusion or roughness
         Mask,
+        /// A mask that keeps the precision of a 16-bit or float image, so that terrain has no terraces
+        Height,
         /// Colour drawn at its own size: never resampled to fit blocks, and no mips
         Ui,
         /// The same, and not compressed
@@ -276,8 +278,9 @@ impl Usage {
             ) => Some(Self::Data),
             Some(
                 "ao" | "occlusion" | "ambientocclusion" | "roughness" | "metallic" | "metalness" | "gloss"
-                | "height" | "disp" | "displacement" | "bump" | "opacity" | "mask",
+                | "bump" | "opacity" | "mask",
             ) => Some(Self::Mask),
+            Some("height" | "heightmap" | "disp" | "displacement") => Some(Self::Height),
             Some("cutout") => Some(Self::Cutout),
             Some("ui") => Some(Self::Ui),
             Some("pixelart") => Some(Self::PixelArt),
@@ -288,7 +291,12 @@ impl Usage {
 
     /// Whether the channels are a colour, and not numbers to be left alone.
     pub fn is_color(self) -> bool {
-        !matches!(self, Self::Normal | Self::Data | Self::Mask)
+        !matches!(self, Self::Normal | Self::Data) && !self.is_mask()
+    }
+
+    /// Whether a grey image is read from red alone.
+    pub fn is_mask(self) -> bool {
+        matches!(self, Self::Mask | Self::Height)
     }
 
     /// Whether texels map one to one onto the screen, so that resampling would spoil them.

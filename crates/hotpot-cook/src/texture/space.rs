@@ -127,13 +127,20 @@ fn each_texel<S: Simd>(simd: S, texel: [f32; 4]) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn with_alpha<S: Simd>(simd: S, color: f32x16<S>, alpha: f32x16<S>) -> f32x16<S> {
+pub(super) fn with_alpha<S: Simd>(simd: S, color: f32x16<S>, alpha: f32x16<S>) -> f32x16<S> {
     each_texel(simd, [0.0, 0.0, 0.0, 1.0]).simd_eq(1.0).select(alpha, color)
+}
+
+#[inline(always)]
+pub(super) fn sum_texels<S: Simd>(texels: f32x16<S>) -> f32x4<S> {
+    let (low, high) = texels.split();
+    let (low, high) = (low + high).split();
+    low + high
 }
 
 /// One channel of each texel, in all four of its lanes.
 #[inline(always)]
-fn channel<S: Simd>(simd: S, texels: f32x16<S>, index: u8) -> f32x16<S> {
+pub(super) fn channel<S: Simd>(simd: S, texels: f32x16<S>, index: u8) -> f32x16<S> {
     let bytes = u8x16::load_array(simd, [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]) + 4 * index;
     texels.swizzle_dyn_within_blocks(u8x64::block_splat(bytes))
 }

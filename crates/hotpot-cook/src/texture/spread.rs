@@ -3,8 +3,11 @@
 //! A texel that touches visible ones takes their mean. The rest take the mean of the nearest 4×4 cell
 //! with anything visible in it, so that empty areas are solid blocks: quick to encode and to compress.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
 use super::WrapMode;
 use super::plane::Sample;
+use super::space::{channel, sum_texels, with_alpha};
 
 const CELL: usize = 4;
 
@@ -22,24 +25,17 @@ fn is_hidden<T: Sample>(texel: &[T; 4]) -> bool {
     texel[3] <= T::default()
 }
 
-/// Colour weighted by alpha, and the total weight.
-#[derive(Clone, Copy, Default)]
-struct Mean([f32; 4]);
-
-impl Mean {
-    #[inline(always)]
-    fn add<T: Sample>(&mut self, texel: &[T; 4]) {
-        let [r, g, b, alpha] = texel.map(T::to_unit);
-        for (sum, value) in self.0.iter_mut().zip([r, g, b, 1.0]) {
-            *sum += value * alpha.max(0.0);
-        }
+/// The mean of some texels by their alpha, as a transparent texel.
+#[inline(always)]
+fn mean<S: Simd, T: Sample, const ROWS: usize>(simd: S, square: &[[[T; 4]; 4]; ROWS]) -> Option<[T; 4]> {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for row in square {
+        let texels = T::load(simd, bytemuck::cast_ref(row));
+        sums += with_alpha(simd, texels, f32x16::splat(simd, 1.0)) * channel(simd, texels, 3).max(0.0);
     }
-
-    /// The mean as a transparent texel.
-    fn color<T: Sample>(self) -> Option<[T; 4]> {
-        let [r, g, b, weight] = self.0;
-        (weight > 0.0).then(|| [r / weight, g / weight, b / weight, 0.0].map(T::from_unit))
-    }
+    let sums = f32x16::block_splat(sum_texels(sums));
+    let [r, g, b, ..] = T::store(sums / channel(simd, sums, 3).max(f32::MIN_POSITIVE));
+    (sums[3] > 0.0).then_some([r, g, b, T::default()])
 }
 
 impl<T: Sample> Stripe<'_, T> {
@@ -55,7 +51,7 @@ impl<T: Sample> Stripe<'_, T> {
         if own.iter().flatten().all(|&bits| bits == 0) {
             return;
         }
-        match self.cell_colors(texels, own) {
+        match dispatch!(Level::new(), simd => self.cell_colors(simd, texels, own)) {
             Some(cells) => {
                 let cell_rows = cells.chunks(self.width.div_ceil(CELL)).flat_map(|cells| [cells; CELL]);
                 for ((row, hidden), cells) in texels.chunks_mut(self.width).zip(own).zip(cell_rows) {
@@ -75,35 +71,43 @@ impl<T: Sample> Stripe<'_, T> {
             None if self.is_whole => return,
             None => texels.fill([T::default(); 4]),
         }
-        self.fill_outline(texels, &hidden);
+        dispatch!(Level::new(), simd => self.fill_outline(simd, texels, &hidden));
     }
 
     /// A colour for every cell, or `None` if nothing is visible.
-    fn cell_colors(&self, texels: &[[T; 4]], hidden: &[Vec<u64>]) -> Option<Vec<[T; 4]>> {
-        let columns = self.width.div_ceil(CELL);
+    #[inline(always)]
+    fn cell_colors<S: Simd>(&self, simd: S, texels: &[[T; 4]], hidden: &[Vec<u64>]) -> Option<Vec<[T; 4]>> {
         let mut rows = Vec::new();
         for (band, hidden) in texels.chunks(self.width * CELL).zip(hidden.chunks(CELL)) {
-            let color = |column: usize| {
-                let bits = hidden.iter().map(|row| cell_bits(row, column));
-                let mut mean = Mean::default();
-                match bits.fold((0xF, 0), |(all, any), bits| (all & bits, any | bits)) {
-                    (0xF, _) => return None,
-                    // Nothing to fill here: one texel is enough to lend to empty cells.
-                    (_, 0) => mean.add(&band[column * CELL]),
-                    _ => band
-                        .chunks(self.width)
-                        .flat_map(|row| row[column * CELL..].iter().take(CELL))
-                        .for_each(|texel| mean.add(texel)),
+            let mut colors = vec![None; self.width.div_ceil(CELL)];
+            for (word, colors) in colors.chunks_mut(64 / CELL).enumerate() {
+                let (all, any) =
+                    hidden.iter().fold((u64::MAX, 0), |(all, any), row| (all & row[word], any | row[word]));
+                for (cell, color) in colors.iter_mut().enumerate() {
+                    let x = 64 * word + cell * CELL;
+                    if cell_bits(&[any], cell) == 0 {
+                        // Nothing to fill here: one texel is enough to lend to empty cells.
+                        *color = Some([band[x][0], band[x][1], band[x][2], T::default()]);
+                    } else if cell_bits(&[all], cell) != 0xF {
+                        let mut square = [[[T::default(); 4]; CELL]; CELL];
+                        for (out, row) in square.iter_mut().zip(band.chunks(self.width)) {
+                            match row[x..].first_chunk() {
+                                Some(whole) => *out = *whole,
+                                None => out[..self.width - x].copy_from_slice(&row[x..]),
+                            }
+                        }
+                        *color = mean(simd, &square);
+                    }
                 }
-                mean.color()
-            };
-            rows.push(nearest((0..columns).map(color).collect()));
+            }
+            rows.push(nearest(colors));
         }
         let rows = nearest(rows.iter().map(Option::as_deref).collect())?;
         Some(rows.concat())
     }
 
-    fn fill_outline(&self, texels: &mut [[T; 4]], hidden: &[Vec<u64>]) {
+    #[inline(always)]
+    fn fill_outline<S: Simd>(&self, simd: S, texels: &mut [[T; 4]], hidden: &[Vec<u64>]) {
         let (width, height) = (self.width, texels.len() / self.width);
         for (y, around) in hidden.windows(3).enumerate() {
             let visible = |word: usize| {
@@ -124,12 +128,11 @@ impl<T: Sample> Stripe<'_, T> {
                     let row = |y: usize| &texels[y * width..][..width];
                     let above = if y == 0 { self.neighbours[0] } else { row(y - 1) };
                     let below = if y + 1 == height { self.neighbours[1] } else { row(y + 1) };
-                    let columns = [-1, 0, 1].map(|step| self.wrap_across.index(x as isize + step, width));
-                    let mut mean = Mean::default();
-                    for row in [above, row(y), below] {
-                        columns.iter().for_each(|&column| mean.add(&row[column]));
-                    }
-                    if let Some(color) = mean.color() {
+                    let left = if x > 0 { x - 1 } else { self.wrap_across.index(-1, width) };
+                    let right =
+                        if x + 1 < width { x + 1 } else { self.wrap_across.index(width as isize, width) };
+                    let three = |row: &[[T; 4]]| [row[left], row[x], row[right], [T::default(); 4]];
+                    if let Some(color) = mean(simd, &[three(above), three(row(y)), three(below)]) {
                         texels[y * width + x] = color;
                     }
                 }
@@ -141,7 +144,7 @@ impl<T: Sample> Stripe<'_, T> {
 /// A set bit for each hidden texel of a row.
 fn hidden_bits<T: Sample>(row: &[[T; 4]]) -> Vec<u64> {
     let mut words = vec![0; row.len().div_ceil(64)];
-    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
+    dispatch!(Level::new(), _ => {
         for (word, run) in words.iter_mut().zip(row.chunks(64)) {
             for (bit, texel) in run.iter().enumerate() {
                 *word |= u64::from(is_hidden(texel)) << bit;

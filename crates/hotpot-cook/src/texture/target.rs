@@ -176,7 +176,8 @@ impl Target {
     /// The formats that `auto` tries for a usage, best first.
     pub fn candidates(&self, usage: Usage) -> impl Iterator<Item = PixelFormat> {
         // A mask that is not grey is data.
-        let usages = [Some(usage), (usage == Usage::Mask).then_some(Usage::Data)];
+        let usages =
+            if usage.is_mask() { [Some(Usage::Mask), Some(Usage::Data)] } else { [Some(usage), None] };
         let preferred = usages.into_iter().flatten().filter_map(|usage| self.auto.get(&usage)).flatten();
         preferred.chain(&self.plain).filter_map(Format::fixed)
     }

@@ -66,7 +66,9 @@ fn the_presets_page_is_current() {
             formats.truncate(if matches!(usage, Usage::Normal | Usage::Mask) { 1 } else { 2 });
             words(formats)
         };
-        let [a, b, c, d, e, f, g, h] = std::array::from_fn(|index| choice(Usage::value_variants()[index]));
+        // A height's format depends on its source's depth, and is otherwise a mask's.
+        let mut usages = Usage::value_variants().iter().filter(|&&usage| usage != Usage::Height);
+        let [a, b, c, d, e, f, g, h] = std::array::from_fn(|_| choice(*usages.next().unwrap()));
         [format!("`{}`", target.name), a, b, c, d, e, f, g, h]
     });
     let limits = targets().map(|target| {

@@ -32,9 +32,8 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let (a, b) = console.time("decode", || rayon::join(|| Subject::open(&a), || Subject::open(&b)));
     let a = a.map_err(|error| Failure::in_file(&args.a, error))?;
     let b = b.map_err(|error| Failure::in_file(&args.b, error))?;
-    let comparison = console.time("compare", || a.compare(&b));
-    let comparison = comparison
-        .map_err(|error| Failure::Fault(format!("{} and {}: {error}", args.a.display(), args.b.display())))?;
+    let mismatch = |error| Failure::Fault(format!("{} and {}: {error}", args.a.display(), args.b.display()));
+    let comparison = console.time("compare", || a.compare(&b)).map_err(mismatch)?;
 
     if args.json || console.is_json() {
         console.print(as_json(&comparison));
@@ -45,8 +44,8 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
             .print(format_args!("PSNR {:.2} dB ({channels})\nSSIM {:.5}", comparison.psnr, comparison.ssim));
     }
     let Some(path) = &args.diff else { return Ok(()) };
-    let png =
-        to_png(comparison.difference.into(), Content::Data).map_err(|error| Failure::in_file(path, error))?;
+    let difference = a.difference(&b).map_err(mismatch)?;
+    let png = to_png(difference.into(), Content::Data).map_err(|error| Failure::in_file(path, error))?;
     files::write(path, &png, &[&args.a, &args.b])
 }
 

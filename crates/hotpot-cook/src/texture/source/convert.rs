@@ -24,6 +24,14 @@ pub(in crate::texture) struct Wanted {
     pub straight: bool,
 }
 
+impl Wanted {
+    /// A picture as people see it, with no format in mind.
+    pub fn as_shown(content: Content) -> Self {
+        let range = if content == Content::Light { [0.0, INFINITY] } else { [0.0, 1.0] };
+        Self { content, range, straight: content != Content::Data }
+    }
+}
+
 /// Converts one picture's rows.
 pub(super) struct Conversion<'a> {
     layout: ColorType,

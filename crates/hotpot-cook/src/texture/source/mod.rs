@@ -1,10 +1,12 @@
 //! Source files as pictures whose rows can be read in the working form.
 
 mod convert;
+mod exr;
 mod icc;
 mod open;
 mod png;
 mod tga;
+mod tiff;
 mod traits;
 
 use std::sync::atomic::AtomicU64;
@@ -16,6 +18,7 @@ use self::convert::Conversion;
 pub(super) use self::convert::Wanted;
 pub use self::open::has_alpha_channel;
 pub(super) use self::open::{MAX_TEXELS, check_size, header_size};
+pub(super) use self::png::paeth;
 use self::png::{Png, PngRows};
 pub(super) use self::traits::Traits;
 use super::plane::Sample;
@@ -179,6 +182,13 @@ pub(super) struct Rows<'a> {
 impl Rows<'_> {
     pub fn size(&self) -> [usize; 2] {
         self.picture.size
+    }
+
+    /// Goes to a row of a picture that is not streamed.
+    pub fn seek(&mut self, row: usize) {
+        let Pixels::Decoded(image) = &self.picture.pixels else { unreachable!("a stream is read in order") };
+        let bytes = image.as_bytes();
+        self.raw = RawRows::Decoded(&bytes[bytes.len() / self.picture.size[1] * row..]);
     }
 
     /// Fills `out` with the next rows.

@@ -3,10 +3,11 @@
 use std::io::Cursor;
 
 use hotpot_runtime::texture::{Content, Shape, Texture};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::exr::Exr;
 use super::png::Png;
-use super::{Picture, Pixels, Source, tga};
+use super::{Picture, Pixels, Source, tga, tiff};
 use crate::error::bail;
 use crate::texture::MAX_SIDE;
 use crate::texture::decode::Level;
@@ -46,18 +47,25 @@ pub(in crate::texture) fn header_size(bytes: &[u8]) -> Result<(u64, u64)> {
             .fold(1, |all: u64, side| all.saturating_mul(side.into()));
         return Ok((texels, if hotpot_codec::takes_floats(desc.format) { 16 } else { 4 }));
     }
-    let decoder = decoder(bytes, format_of(bytes)?)?;
-    let (width, height) = decoder.dimensions();
-    Ok((u64::from(width) * u64::from(height), decoder.color_type().bytes_per_pixel().into()))
+    let ([width, height], layout) = header(bytes, format_of(bytes)?)?;
+    Ok((u64::from(width) * u64::from(height), layout.bytes_per_pixel().into()))
 }
 
 /// Whether an image file was saved with an alpha channel, whatever is in it.
 pub fn has_alpha_channel(bytes: &[u8]) -> bool {
     // A GIF decodes to RGBA whether or not it has a transparent colour.
     let format = format_of(bytes).ok().filter(|&format| format != ImageFormat::Gif);
-    format
-        .and_then(|format| decoder(bytes, format).ok())
-        .is_some_and(|decoder| decoder.color_type().has_alpha())
+    format.and_then(|format| header(bytes, format).ok()).is_some_and(|(_, layout)| layout.has_alpha())
+}
+
+fn header(bytes: &[u8], format: ImageFormat) -> Result<([u32; 2], ColorType)> {
+    match format {
+        ImageFormat::OpenExr => Exr::open(bytes).map(|exr| (exr.size, exr.layout())),
+        _ => match tiff::Grey::open(bytes) {
+            Some(grey) => Ok((grey.size, grey.layout)),
+            None => decoder(bytes, format).map(|decoder| (decoder.dimensions().into(), decoder.color_type())),
+        },
+    }
 }
 
 pub(in crate::texture) fn check_size(width: u32, height: u32, images: u64) -> Result<()> {
@@ -92,6 +100,7 @@ pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => Ok(format),
+        _ if tiff::is_big(bytes) => Ok(ImageFormat::Tiff),
         _ if tga::recognizes(bytes) => Ok(ImageFormat::Tga),
         _ if bytes.is_empty() => bail!("the file is empty"),
         _ if bytes.starts_with(b"version https://git-lfs") => {
@@ -115,7 +124,7 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
     let decoder = reader.into_decoder().map_err(unreadable(format))?;
     let (width, height) = decoder.dimensions();
     check_size(width, height, 1)?;
-    if !matches!(format, ImageFormat::WebP | ImageFormat::Tiff | ImageFormat::OpenExr) {
+    if !matches!(format, ImageFormat::WebP | ImageFormat::Tiff) {
         check_plausible(width, height, bytes)?;
     }
     Ok(decoder)
@@ -126,6 +135,11 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
         let library =
             |bytes: &[u8]| DynamicImage::from_decoder(decoder(bytes, format)?).map_err(unreadable(format));
         return tga::decode(bytes, library).map(Picture::decoded);
+    } else if format == ImageFormat::OpenExr {
+        // OpenEXR's colour is premultiplied by definition.
+        return Ok(Picture { premultiplied: true, ..Picture::decoded(Exr::open(bytes)?.decode()?) });
+    } else if let Some(grey) = tiff::Grey::open(bytes) {
+        return Ok(Picture::decoded(tiff::straightened(grey.decode()?, bytes)));
     }
     let mut decoder = decoder(bytes, format)?;
     let icc_profile = decoder.icc_profile().ok().flatten();
@@ -137,34 +151,10 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
     if let Some(orientation) = orientation {
         image.apply_orientation(orientation);
     }
-    if format == ImageFormat::Tiff && has_associated_alpha(bytes) {
-        image = divided_by_alpha(image);
+    if format == ImageFormat::Tiff {
+        image = tiff::straightened(image, bytes);
     }
-    // OpenEXR's colour is premultiplied by definition.
-    Ok(Picture { icc_profile, premultiplied: format == ImageFormat::OpenExr, ..Picture::decoded(image) })
-}
-
-/// Image editors premultiply a TIFF's transparency, which their users know only as straight.
-fn has_associated_alpha(tiff: &[u8]) -> bool {
-    let extra_samples =
-        |mut decoder: tiff::decoder::Decoder<_>| decoder.get_tag_u16_vec(tiff::tags::Tag::ExtraSamples);
-    tiff::decoder::Decoder::new(Cursor::new(tiff))
-        .and_then(extra_samples)
-        .is_ok_and(|kinds| kinds.first() == Some(&1))
-}
-
-fn divided_by_alpha(image: DynamicImage) -> DynamicImage {
-    let layout = image.color();
-    let mut floats = image.into_rgba32f();
-    for texel in floats.pixels_mut().filter(|texel| texel[3] > 0.0) {
-        let [r, g, b, alpha] = texel.0;
-        texel.0 = [r / alpha, g / alpha, b / alpha, alpha];
-    }
-    match layout.bytes_per_pixel() / layout.channel_count() {
-        1 => DynamicImage::from(floats).into_rgba8().into(),
-        2 => DynamicImage::from(floats).into_rgba16().into(),
-        _ => floats.into(),
-    }
+    Ok(Picture { icc_profile, ..Picture::decoded(image) })
 }
 
 /// The decoder paints the missing part of a cut-off JPEG grey, and reports success.

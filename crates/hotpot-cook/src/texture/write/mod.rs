@@ -13,6 +13,7 @@ use hotpot_runtime::texture::ktx2::LevelEntry;
 use hotpot_runtime::texture::{Desc, Layout, Supercompression};
 use rayon::prelude::*;
 
+pub(super) use self::png::Png;
 use super::{Container, Recipe, Zstd};
 use crate::{Error, Result};
 
@@ -123,7 +124,10 @@ impl File {
                 ktx::finish(&desc, Layout::SizedLevels(start), &mut self.bytes);
                 Ok(self.bytes)
             }
-            Kind::Png => png::file(&desc, &self.bytes),
+            Kind::Png => {
+                let channels = desc.format.info().block_bytes as usize;
+                Png { size: [desc.width, desc.height], channels, samples: &self.bytes }.file(options.effort)
+            }
             Kind::Zstd { level } => {
                 let levels = self.levels().into_par_iter().map(|texels| compress(texels, level));
                 let levels = levels.collect::<std::io::Result<Vec<_>>>().map_err(Error::new)?;

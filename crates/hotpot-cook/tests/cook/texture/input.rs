@@ -242,3 +242,93 @@ fn a_tiff_with_associated_alpha_is_made_straight() {
     image.write_data(&[51, 20, 0, 51]).unwrap();
     assert_eq!(texels(&cook(file.get_ref(), ""), 0), [[255, 100, 0, 51]]);
 }
+
+#[test]
+fn grey_tiffs_with_alpha_or_floats_and_big_tiffs_are_read() {
+    use tiff::encoder::{TiffEncoder, colortype};
+    use tiff::tags::Tag;
+    let mut file = std::io::Cursor::new(Vec::new());
+    TiffEncoder::new_big(&mut file).unwrap().write_image::<colortype::RGB8>(1, 1, &[1, 2, 3]).unwrap();
+    assert_eq!(texels(&cook(file.get_ref(), ""), 0), [[1, 2, 3, 255]]);
+
+    let mut file = std::io::Cursor::new(Vec::new());
+    TiffEncoder::new(&mut file)
+        .unwrap()
+        .write_image::<colortype::Gray32Float>(2, 1, &[-3.5, 8848.25])
+        .unwrap();
+    let cooked = cook(file.get_ref(), "usage=height format=auto");
+    assert_eq!(stored(&cooked, 0), bytemuck::cast_slice::<_, u8>(&[-3.5_f32, 8848.25]));
+
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut file).unwrap();
+    let mut directory = encoder.image_directory().unwrap();
+    let strip = directory.write_data(&[70_u8, 128][..]).unwrap() as u16;
+    let tags = [
+        (Tag::ImageWidth, 1),
+        (Tag::ImageLength, 1),
+        (Tag::BitsPerSample, 8),
+        (Tag::PhotometricInterpretation, 1),
+        (Tag::StripOffsets, strip),
+        (Tag::SamplesPerPixel, 2),
+        (Tag::StripByteCounts, 2),
+        (Tag::ExtraSamples, 2),
+    ];
+    tags.into_iter().for_each(|(tag, value)| directory.write_tag(tag, value).unwrap());
+    directory.finish().unwrap();
+    assert_eq!(texels(&cook(file.get_ref(), ""), 0), [[70, 70, 70, 128]]);
+}
+
+#[test]
+fn an_exr_gives_its_display_window_from_colour_grey_or_layered_channels() {
+    use exr::prelude::*;
+    let read = |names: &[&str], encoding: Encoding| {
+        let channel = |(index, name): (usize, &&str)| {
+            let samples = (0..70 * 40).map(|at| f16::from_f32((100 * index + at % 70 + at / 70) as f32));
+            AnyChannel::new(*name, FlatSamples::F16(samples.collect()))
+        };
+        let channels = AnyChannels::sort(names.iter().enumerate().map(channel).collect());
+        let attributes = LayerAttributes::default().with_position(Vec2(-2, 1));
+        let layer = Layer::new((70, 40), attributes, encoding, channels);
+        let mut file = std::io::Cursor::new(Vec::new());
+        Image::new(ImageAttributes::with_size((69, 39)), layer).write().to_buffered(&mut file).unwrap();
+        try_cook(&[file.into_inner()], "usage=data format=rgba32f")
+            .map(|cooked| image_at(&cooked, 0, 0).into_rgba32f())
+    };
+    for encoding in [Encoding::UNCOMPRESSED, Encoding::FAST_LOSSLESS, Encoding::SMALL_FAST_LOSSLESS] {
+        let image = read(&["R", "G", "B", "Z"], encoding).unwrap();
+        assert_eq!(image.dimensions(), (69, 39));
+        assert_eq!(image[(67, 38)].0, [106.0, 206.0, 306.0, 1.0]);
+        assert_eq!([image[(68, 38)].0, image[(5, 0)].0], [[0.0, 0.0, 0.0, 1.0]; 2]);
+    }
+    let corner = |names: &[&str]| read(names, Encoding::SMALL_LOSSLESS).map(|image| image[(0, 1)].0);
+    assert_eq!(corner(&["Y"]).unwrap(), [2.0, 2.0, 2.0, 1.0]);
+    assert_eq!(corner(&["height"]).unwrap(), [2.0, 2.0, 2.0, 1.0]);
+    let passes = ["a.AO.R", "a.AO.G", "a.AO.B", "a.Combined.R", "a.Combined.G", "a.Combined.B"];
+    assert_eq!(corner(&passes).unwrap(), [302.0, 402.0, 502.0, 1.0]);
+    assert!(corner(&["U", "V"]).unwrap_err().message.contains("R, G and B"));
+}
+
+#[test]
+fn a_height_map_keeps_its_sixteen_bits() {
+    let words = image::ImageBuffer::from_fn(4, 4, |x, y| image::Luma([(30_000 + 4 * y + x) as u16]));
+    let deep = saved(words.clone(), ImageFormat::Png);
+    assert_eq!(texture::Usage::from_name("island_height.png"), Some(texture::Usage::Height));
+    assert_eq!(stored(&cook(&deep, "usage=height format=auto"), 0), bytemuck::cast_slice::<u16, u8>(&words));
+    assert_eq!(cook(&deep, "usage=mask format=auto").desc.format, PixelFormat::Bc4);
+    assert_eq!(cook(&png(4, 4, |_, _| WHITE), "usage=height format=auto").desc.format, PixelFormat::Bc4);
+}
+
+#[test]
+fn png_files_of_many_stripes_are_read_by_another_decoder() {
+    let image =
+        RgbaImage::from_fn(701, 400, |x, y| if y % 90 < 40 { noise(x, y) } else { noise(x / 9, 0) }.into());
+    let image = DynamicImage::from(image);
+    for image in [image.to_luma8().into(), image.to_rgb8().into(), image.to_rgba16().into(), image] {
+        let file = texture::decode::to_png(image.clone(), hotpot_runtime::texture::Content::Data).unwrap();
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(&file));
+        decoder.ignore_checksums(false);
+        let mut reader = decoder.read_info().unwrap();
+        reader.next_frame(&mut vec![0; image.as_bytes().len()]).and_then(|_| reader.finish()).unwrap();
+        assert!(image::load_from_memory(&file).unwrap() == image);
+    }
+}

@@ -9,6 +9,7 @@ use image::ColorType;
 use png::BitDepth;
 
 use self::plain::PlainRows;
+pub(in crate::texture) use self::unfilter::paeth;
 use super::open::{check_plausible, check_size, damaged};
 use crate::Result;
 

@@ -3,6 +3,8 @@
 //! Undoing the filters is half of the `png` crate's time, and decoding is most of a fast cook.
 
 use fearless_simd::{Level, dispatch};
+use sirocco::Format;
+use sirocco::inflate::Decoder;
 
 use super::unfilter::{Batch, MARGIN, ROWS, output_pitch, unfilter};
 
@@ -11,13 +13,17 @@ const HISTORY: usize = 1 << 15;
 /// How much is inflated between moves of the history, unless a batch needs more.
 const WINDOW: usize = 1 << 17;
 const MARGIN_BYTES: usize = 4 * MARGIN;
+const TOO_FEW_ROWS: &str = "it has fewer rows than its header says";
 
 /// Gives a file's rows as RGBA.
 pub(in crate::texture::source) struct PlainRows<'a> {
     /// The chunks after the current one, and what is left of the current one's data.
     chunks: &'a [u8],
     compressed: &'a [u8],
-    inflater: Box<fdeflate::Decompressor>,
+    /// How much of zlib's header is yet to be passed. Its checksum is left too, as chunks have their own.
+    header_left: usize,
+    /// Absent once the stream has ended.
+    inflater: Option<Box<Decoder>>,
     /// A margin, then inflated bytes up to `filled`, of which those from `taken` are yet to be unfiltered.
     inflated: Vec<u8>,
     taken: usize,
@@ -33,15 +39,13 @@ pub(in crate::texture::source) struct PlainRows<'a> {
 impl<'a> PlainRows<'a> {
     /// `file` has a header that the `png` crate has accepted.
     pub fn new(file: &'a [u8], [width, height]: [usize; 2], channels: usize) -> Self {
-        let mut inflater = Box::new(fdeflate::Decompressor::new());
-        // The chunks' own checksums cover the same bytes.
-        inflater.ignore_adler32();
         let pitch = 1 + width * channels;
         let room = (HISTORY + WINDOW.max(ROWS * pitch)).min(height.next_multiple_of(ROWS) * pitch);
         Self {
             chunks: &file[8..],
             compressed: &[],
-            inflater,
+            header_left: 2,
+            inflater: Some(Box::new(Decoder::new(Format::Deflate))),
             inflated: vec![0; room + 2 * MARGIN_BYTES],
             taken: MARGIN_BYTES,
             filled: MARGIN_BYTES,
@@ -64,8 +68,8 @@ impl<'a> PlainRows<'a> {
     fn next_batch(&mut self) -> Result<(), String> {
         let (pitch, rows) = (1 + self.width * self.channels, self.rows_left.min(ROWS));
         if self.taken + ROWS * pitch + MARGIN_BYTES > self.inflated.len() {
-            self.inflated.copy_within(self.filled - HISTORY..self.filled, MARGIN_BYTES);
-            self.filled = MARGIN_BYTES + HISTORY;
+            let inflater = self.inflater.as_mut().ok_or(TOO_FEW_ROWS)?;
+            self.filled -= inflater.make_room(&mut self.inflated[MARGIN_BYTES..self.filled]);
             self.taken = self.filled;
         }
         self.inflate_until(self.taken + rows * pitch)?;
@@ -84,18 +88,18 @@ impl<'a> PlainRows<'a> {
 
     fn inflate_until(&mut self, end: usize) -> Result<(), String> {
         loop {
-            let (out, at) = (&mut self.inflated[MARGIN_BYTES..end], self.filled - MARGIN_BYTES);
-            let outcome = self.inflater.read(self.compressed, out, at, false);
-            let (read, written) =
-                outcome.map_err(|error| format!("its compressed data is damaged ({error:?})"))?;
-            self.compressed = &self.compressed[read..];
-            self.filled += written;
+            let inflater = self.inflater.as_mut().ok_or(TOO_FEW_ROWS)?;
+            let progress = inflater.decompress(self.compressed, &mut self.inflated[MARGIN_BYTES..end], false);
+            let progress = progress.map_err(|error| format!("its compressed data is damaged ({error})"))?;
+            self.compressed = &self.compressed[progress.consumed..];
+            self.filled += progress.output.len();
+            self.inflater.take_if(|_| progress.done);
             if self.filled == end {
                 return Ok(());
-            } else if self.inflater.is_done() {
-                return Err("it has fewer rows than its header says".into());
-            } else if self.compressed.is_empty() {
-                self.compressed = self.next_data()?;
+            } else if self.inflater.is_some() && self.compressed.is_empty() {
+                let data = self.next_data()?;
+                let header = self.header_left.min(data.len());
+                (self.compressed, self.header_left) = (&data[header..], self.header_left - header);
             }
         }
     }

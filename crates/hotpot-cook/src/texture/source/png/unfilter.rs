@@ -97,7 +97,7 @@ pub(super) fn unfilter<S: Simd>(simd: S, batch: &Batch<'_>, out: &mut [[u8; 4]])
 
 /// Whichever of the three is nearest to `left + above - corner`, worked out within 8 bits.
 #[inline(always)]
-fn paeth<S: Simd>(left: u8x64<S>, above: u8x64<S>, corner: u8x64<S>) -> u8x64<S> {
+pub(in crate::texture) fn paeth<S: Simd>(left: u8x64<S>, above: u8x64<S>, corner: u8x64<S>) -> u8x64<S> {
     let (low, high) = (left.min(above), left.max(above));
     let (from_low, to_high) = (corner.saturating_sub(low), high.saturating_sub(corner));
     let low_or_corner = to_high.simd_le(from_low.saturating_sub(to_high)).select(low, corner);

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{RgbImage, imageops};
+use image::RgbImage;
 
 use crate::process::{Cost, measure, race, run, time};
 use crate::{Bench, Result, images};
@@ -43,21 +42,8 @@ pub struct Mosaic<'a> {
 
 impl<'a> Mosaic<'a> {
     pub fn new(bench: &'a Bench) -> Result<Self> {
-        const TILE: u32 = 512;
-        let paths = images::list(&bench.corpus.join("photo"))?;
-        let photos = paths.iter().map(|path| Ok(image::open(path)?.to_rgb8())).collect::<Result<Vec<_>>>()?;
-        let mut image = RgbImage::new(SIDE, SIDE);
-        for (tile, photo) in (0..(SIDE / TILE).pow(2)).zip(photos.iter().cycle()) {
-            let [x, y] = [tile % (SIDE / TILE), tile / (SIDE / TILE)].map(|place| i64::from(place * TILE));
-            imageops::replace(&mut image, &*imageops::crop_imm(photo, 0, 0, TILE, TILE), x, y);
-        }
-        let (path, mut png) = (bench.scratch.path().join("mosaic.png"), Vec::new());
-        image.write_with_encoder(PngEncoder::new_with_quality(
-            &mut png,
-            CompressionType::Default,
-            FilterType::Adaptive,
-        ))?;
-        fs::write(&path, png)?;
+        let (image, path) = (images::mosaic(bench, SIDE)?, bench.scratch.path().join("mosaic.png"));
+        images::save(&image.clone().into(), &path)?;
         Ok(Self { bench, image, path })
     }
 

@@ -2,9 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use image::RgbImage;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, RgbImage, imageops};
 
-use crate::Result;
+use crate::{Bench, Result};
+
+/// A square tiled with the photographs.
+pub fn mosaic(bench: &Bench, side: u32) -> Result<RgbImage> {
+    const TILE: u32 = 512;
+    let paths = list(&bench.corpus.join("photo"))?;
+    let photos = paths.iter().map(|path| Ok(image::open(path)?.to_rgb8())).collect::<Result<Vec<_>>>()?;
+    let (mut image, across) = (RgbImage::new(side, side), side.div_ceil(TILE));
+    for (tile, photo) in (0..across.pow(2)).zip(photos.iter().cycle()) {
+        let [x, y] = [tile % across, tile / across].map(|place| i64::from(place * TILE));
+        imageops::replace(&mut image, &*imageops::crop_imm(photo, 0, 0, TILE, TILE), x, y);
+    }
+    Ok(image)
+}
+
+/// Saves an image by its extension. A PNG is compressed as image editors do it.
+pub fn save(image: &DynamicImage, path: &Path) -> Result<()> {
+    if path.extension().is_none_or(|extension| extension != "png") {
+        return Ok(image.save(path)?);
+    }
+    let mut png = Vec::new();
+    image.write_with_encoder(PngEncoder::new_with_quality(
+        &mut png,
+        CompressionType::Default,
+        FilterType::Adaptive,
+    ))?;
+    Ok(std::fs::write(path, png)?)
+}
 
 /// The files of a folder, by name.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {

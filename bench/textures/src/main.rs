@@ -2,11 +2,13 @@
 //!
 //! `bench-textures [ROW…]` runs the rows `bc1`, `bc7`, `folder` and `rdo`, or those named. It takes
 //! the programs from `$HOTPOT` and `$CTT`, and images from `$HOTPOT_CORPUS`.
+//! `bench-textures sweep SIDE [TEXT]` times every feature, or those whose row has some text.
 
 mod commands;
 mod images;
 mod process;
 mod rdo;
+mod sweep;
 
 use std::path::{Path, PathBuf};
 
@@ -26,19 +28,24 @@ fn main() -> Result<()> {
     if arguments.first().is_some_and(|first| first == process::LAUNCH) {
         return process::launch(&arguments[1..]);
     }
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let setting = |name: &str, default: PathBuf| std::env::var_os(name).map_or(default, PathBuf::from);
+    let bench = Bench {
+        hotpot: std::path::absolute(setting("HOTPOT", repository.join("target/release/hotpot")))?,
+        ctt: setting("CTT", "ctt".into()),
+        corpus: setting("HOTPOT_CORPUS", repository.join("../shared/corpus")),
+        scratch: tempfile::tempdir()?,
+    };
+    if let [first, side, filter @ ..] = &arguments[..]
+        && first == "sweep"
+    {
+        return sweep::sweep(&bench, side.parse()?, &filter.join(" "));
+    }
     if let Some(unknown) = arguments.iter().find(|name| !ROWS.contains(&name.as_str())) {
         return Err(format!("there is no row named {unknown}: choose from {}", ROWS.join(", ")).into());
     }
     let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|argument| argument == name);
 
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let setting = |name: &str, default: PathBuf| std::env::var_os(name).map_or(default, PathBuf::from);
-    let bench = Bench {
-        hotpot: setting("HOTPOT", repository.join("target/release/hotpot")),
-        ctt: setting("CTT", "ctt".into()),
-        corpus: setting("HOTPOT_CORPUS", repository.join("../shared/corpus")),
-        scratch: tempfile::tempdir()?,
-    };
     if wanted("bc1") || wanted("bc7") || wanted("folder") {
         println!("{}", commands::HEADER);
     }

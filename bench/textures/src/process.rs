@@ -29,6 +29,7 @@ pub fn run(command: &mut Command) -> Result<String> {
 /// A child's peak memory starts at its parent's, so a fresh, small copy of this program starts it.
 pub fn measure(command: &Command) -> Result<Cost> {
     let mut launcher = Command::new(std::env::current_exe()?);
+    launcher.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
     let printed = run(launcher.arg(LAUNCH).arg(command.get_program()).args(command.get_args()))?;
     let (seconds, mebibytes) = printed.trim().split_once(' ').ok_or("the launcher printed no cost")?;
     Ok(Cost { seconds: seconds.parse()?, mebibytes: mebibytes.parse()? })

@@ -65,13 +65,15 @@ impl Format {
 
     /// The formats that can be asked for.
     pub fn choices() -> impl Iterator<Item = PixelFormat> {
+        PixelFormat::ALL.iter().copied().filter(Self::is_choice)
+    }
+
+    fn is_choice(&format: &PixelFormat) -> bool {
         use PixelFormat::*;
         let read_only = [Bgrx8, R8Uint, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
-        PixelFormat::ALL.iter().copied().filter(move |&format| {
-            Self::setting_for(format) == format
-                && format.info().family != hotpot_runtime::Family::Snorm
-                && !read_only.contains(&format)
-        })
+        Self::setting_for(format) == format
+            && format.info().family != hotpot_runtime::Family::Snorm
+            && !read_only.contains(&format)
     }
 
     /// The format that one asks for to get `stored`, which may be its variant for a container or usage.
@@ -105,7 +107,11 @@ impl FromStr for Format {
             "dxt5" => "bc3",
             name => name,
         };
-        let format = Self::choices().find(|format| format.info().name == name);
+        let format = PixelFormat::ALL
+            .iter()
+            .copied()
+            .filter(|format| format.info().name == name)
+            .find(Self::is_choice);
         format.map(Self::Fixed).ok_or_else(|| {
             format!("unknown variant `{text}`, expected one of `{}`", Self::names().join("`, `"))
         })

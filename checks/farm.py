@@ -130,6 +130,21 @@ class SharedCache(Farm):
         self.assertLessEqual(max(len(call.requests[0]) for call in proxy.made("BatchUpdateBlobs")), 500)
         self.assertEqual(self.build("--remote-cache", proxy.url).summary["cooked"], 0)
 
+    def test_a_server_that_takes_no_results_is_sent_no_files(self) -> None:
+        closed = api.ServerCapabilities(cache_capabilities={"action_cache_update_capabilities": {"update_enabled": False}})
+        proxy = self.proxy(GetCapabilities=lambda _: iter([closed.SerializeToString()]))
+        self.sound(self.build("--remote-cache", proxy.url), "does not let this client add")
+        self.assertEqual({call.method for call in proxy.calls}, {"GetCapabilities", "GetActionResult"})
+
+    def test_a_file_over_the_servers_limit_is_not_sent(self) -> None:
+        # These bindings predate max_cas_blob_size_bytes: field 8 of the cache's capabilities, here 1 MiB.
+        proxy = self.proxy(GetCapabilities=lambda _: iter([b"\x0a\x04\x40\x80\x80\x40"]))
+        self.assertEqual(self.sound(self.build("--remote-cache", proxy.url)).remote["stored"], 3)
+        self.assertEqual((proxy.made("Write"), self.build("--remote-cache", proxy.url).summary["cooked"]), ([], 1))
+
+    def test_an_instance_cannot_be_named_like_part_of_a_blob(self) -> None:
+        self.sound(self.build("--remote-cache", self.server.url, "--remote-instance", "game/blobs"), "`blobs`")
+
     def test_an_instance_that_the_server_lacks_is_one_warning(self) -> None:
         self.sound(self.build("--remote-cache", self.server.url, "--remote-instance", "main"), "main")
 
@@ -186,6 +201,18 @@ class CacheFaults(Farm):
         self.assertEqual(len(broken.made("Read")), 4)
         flaky: Proxy = self.proxy(Read=lambda call: call.forward() if flaky.made("Read")[1:] else call.fail("UNAVAILABLE"))
         self.assertEqual(self.sound(self.build("--remote-cache", flaky.url)).summary["cooked"], 0)
+
+    def test_a_server_is_never_asked_again_sooner_than_it_says(self) -> None:
+        def busy(call: Call) -> Iterator[bytes]:
+            # A RetryInfo of 60 s.
+            later = {"type_url": "type.googleapis.com/google.rpc.RetryInfo", "value": b"\x0a\x02\x08\x3c"}
+            status = api.ExecuteResponse(status={"code": 14, "message": "busy", "details": [later]}).status
+            call.context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
+            return call.fail("UNAVAILABLE", "busy")
+
+        proxy = self.proxy(GetCapabilities=busy)
+        self.sound(self.build("--remote-cache", proxy.url), "busy")
+        self.assertEqual(len(proxy.calls), 1)
 
     def test_damaged_downloads(self) -> None:
         for name in "small.dds", "large.dds":
@@ -336,6 +363,21 @@ class FarmFaults(Farm):
         proxy = self.proxy(Execute=evict)
         self.assertEqual(self.sound(self.on_farm(proxy.url)).remote["cooked"], 3)
         self.assertEqual(len(proxy.made("Execute")), 2)
+
+    def test_an_operation_that_lacked_an_input_is_started_anew(self) -> None:
+        def lack(call: Call) -> Iterator[bytes]:
+            yield operations.Operation(name="lacking").SerializeToString()
+            yield from call.fail("FAILED_PRECONDITION")
+
+        proxy: Proxy = self.proxy(
+            Execute=lambda call: call.forward() if proxy.made("Execute")[1:] else lack(call), WaitExecution=lack
+        )
+        self.assertEqual(self.sound(self.on_farm(proxy.url)).remote["cooked"], 3)
+
+    def test_a_farm_that_lacks_sha_256_is_sent_no_actions(self) -> None:
+        farm = api.ServerCapabilities(execution_capabilities={"exec_enabled": True, "digest_function": "SHA1"})
+        proxy = self.proxy(GetCapabilities=lambda _: iter([farm.SerializeToString()]))
+        self.sound(self.on_farm(proxy.url), "does not run actions")
 
     def test_a_broken_stream_is_rejoined(self) -> None:
         replies: list[bytes] = []

@@ -151,7 +151,12 @@ impl Server {
             }
             Err(Status::unavailable("it stopped reporting on an action"))
         };
-        let last = if_found(last.await.map_err(mendable))?;
+        let last = last.await;
+        if last.as_ref().is_err_and(|status| status.code() == Code::FailedPrecondition) {
+            // This is the end of the operation, and not of the connection.
+            *running = None;
+        }
+        let last = if_found(last.map_err(mendable))?;
         *running = None;
         let response = match last.ok_or_else(|| Status::aborted("it lost an action"))? {
             Some(operation::Result::Response(response)) => {
@@ -192,7 +197,9 @@ impl Server {
 /// Has an action that failed for want of an input tried again, after an upload.
 fn mendable(status: Status) -> Status {
     match status.code() {
-        Code::FailedPrecondition => Status::aborted(status.message()),
+        Code::FailedPrecondition => {
+            Status::with_details(Code::Aborted, status.message(), status.details().to_vec().into())
+        }
         // This is the action's time limit, and not silence from the server.
         Code::DeadlineExceeded => {
             Status::out_of_range(format!("an action ran out of time: {}", status.message()))

@@ -13,7 +13,7 @@ use tonic::Status;
 
 use super::api::content_addressable_storage_client::ContentAddressableStorageClient;
 use super::server::{Transport, uuid};
-use super::{Result, Server, api, digest_in, if_found, status_in};
+use super::{Fault, Result, Server, api, digest_in, if_found, status_in};
 use crate::Digest;
 use crate::digest::Hasher;
 
@@ -38,6 +38,11 @@ impl Blobs {
 
     pub(super) fn add_message(&mut self, message: &impl Message) -> Digest {
         self.add(message.encode_to_vec())
+    }
+
+    /// Leaves out those of more than `limit` bytes.
+    pub(super) fn keep_within(&mut self, limit: u64) {
+        self.0.retain(|digest, _| digest.size <= limit);
     }
 
     pub fn digests(&self) -> impl Iterator<Item = Digest> {
@@ -69,7 +74,14 @@ impl Server {
 
     /// Uploads those of `blobs` that are `missing`.
     pub fn write(&self, blobs: &Blobs, missing: &BTreeSet<Digest>) -> Result<()> {
-        let groups = self.batches(blobs.digests().filter(|digest| missing.contains(digest)));
+        let digests = blobs.digests().filter(|digest| missing.contains(digest)).collect::<Vec<_>>();
+        if let Some(Digest { size, .. }) = digests.iter().find(|digest| digest.size > self.blob_limit) {
+            return Err(Fault::new(format!(
+                "it takes files of {} bytes, and one is {size}",
+                self.blob_limit
+            )));
+        }
+        let groups = self.batches(digests.into_iter());
         let write = async |group: &[Digest]| {
             let _turn = self.transfers.acquire().await;
             match group {

@@ -3,7 +3,7 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::api::action_cache_client::ActionCacheClient;
-use super::{Action, Blobs, Folder, Result, Server, api, digest_in, if_found};
+use super::{Action, Blobs, Fault, Folder, Result, Server, api, digest_in, if_found};
 use crate::Digest;
 
 /// Calls under way at once. The protocol has no batch of look-ups or updates.
@@ -62,8 +62,15 @@ impl Server {
         self.runtime.block_on(stream::iter(calls).buffered(CONCURRENT_CALLS).try_collect())
     }
 
-    /// Stores results whose files are in `blobs` or already on the server.
-    pub fn store(&self, results: &[(Key, Files)], mut blobs: Blobs) -> Result<()> {
+    /// Stores results whose files are in `blobs` or already on the server, but not those with a file
+    /// that is too large for it. Gives the number stored.
+    pub fn store(&self, results: &[(Key, Files)], mut blobs: Blobs) -> Result<usize> {
+        if !self.takes_results && !results.is_empty() {
+            return Err(Fault::new("it does not let this client add results"));
+        }
+        let fits = |files: &Files| files.iter().all(|(_, digest)| digest.size <= self.blob_limit);
+        let results = Vec::from_iter(results.iter().filter(|(_, files)| fits(files)));
+        blobs.keep_within(self.blob_limit);
         // Blobs go first, actions among them, so that no result names what is not there.
         let actions: Vec<_> = results.iter().map(|(key, _)| key.store(&mut blobs)).collect();
         self.upload(&blobs)?;
@@ -88,7 +95,8 @@ impl Server {
             })
             .await
         };
-        let calls = actions.into_iter().zip(results).map(|(action, (_, files))| update(action, files));
-        self.runtime.block_on(stream::iter(calls).buffer_unordered(CONCURRENT_CALLS).try_collect())
+        let calls = actions.into_iter().zip(&results).map(|(action, (_, files))| update(action, files));
+        self.runtime.block_on(stream::iter(calls).buffer_unordered(CONCURRENT_CALLS).try_collect::<()>())?;
+        Ok(results.len())
     }
 }

@@ -21,10 +21,13 @@ use crate::remote::{Address, TOKEN_VARIABLE, Token};
 
 /// How many times a call is made before its failure counts.
 pub(super) const ATTEMPTS: u32 = 4;
-/// The longest that a server may put off a retry.
+/// A server that puts off a retry for longer than this is not worth waiting for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// Transfers under way at once: enough to fill a long link, and few enough for each to move.
 const TRANSFERS: usize = 8;
+/// The words that mark the parts of a blob's resource name, which starts with the instance's.
+const KEYWORDS: [&str; 7] =
+    ["blobs", "uploads", "actions", "actionResults", "operations", "capabilities", "compressed-blobs"];
 
 /// Moves bytes for every connection. It starts with the first of them.
 static RUNTIME: LazyLock<std::io::Result<Runtime>> =
@@ -48,6 +51,10 @@ pub struct Server {
     pub(super) timeout: Duration,
     /// The most bytes in one batch of blobs.
     pub(super) batch_limit: u64,
+    /// The most bytes in a blob that is uploaded.
+    pub(super) blob_limit: u64,
+    /// Whether this client may add to the action cache.
+    pub(super) takes_results: bool,
     pub(super) transfers: Semaphore,
     token: Option<Token>,
     withholds_token: bool,
@@ -105,6 +112,9 @@ pub(super) fn uuid() -> String {
 impl Server {
     /// Connects, and asks for the server's limits.
     pub fn connect(Connection { address, instance, token, timeout }: Connection) -> Result<Self> {
+        if let Some(word) = instance.split('/').find(|word| KEYWORDS.contains(word)) {
+            return Err(Fault::new(format!("the protocol does not allow `{word}` in remote-instance")));
+        }
         let runtime = RUNTIME.as_ref().map_err(|error| Fault::new(error.to_string()))?;
         let _context = runtime.enter();
         let channel = channel(address, timeout).map_err(|error| Fault::new(root_cause(&error)))?;
@@ -115,6 +125,8 @@ impl Server {
             instance: instance.into(),
             timeout,
             batch_limit: PIECE,
+            blob_limit: u64::MAX,
+            takes_results: true,
             transfers: Semaphore::new(TRANSFERS),
             token: token.cloned(),
             withholds_token: token.is_some() && sent.is_none(),
@@ -126,15 +138,22 @@ impl Server {
         };
         let capabilities = runtime.block_on(server.capabilities())?;
         let cache = capabilities.cache_capabilities.unwrap_or_default();
-        let sha256 = api::digest_function::Value::Sha256 as i32;
-        if !cache.digest_functions.is_empty() && !cache.digest_functions.contains(&sha256) {
+        if !takes_sha256(&cache.digest_functions) {
             return Err(Fault::new("it does not take SHA-256 digests"));
         }
         // Zero means that only the size of a message is limited.
         if let Ok(limit @ 1..) = u64::try_from(cache.max_batch_total_size_bytes) {
             server.batch_limit = limit.min(PIECE);
         }
-        server.executes = capabilities.execution_capabilities.is_some_and(|farm| farm.exec_enabled);
+        if let Ok(limit @ 1..) = u64::try_from(cache.max_cas_blob_size_bytes) {
+            server.blob_limit = limit;
+        }
+        server.takes_results =
+            cache.action_cache_update_capabilities.is_none_or(|cache| cache.update_enabled);
+        server.executes = capabilities.execution_capabilities.is_some_and(|mut farm| {
+            farm.digest_functions.push(farm.digest_function);
+            farm.exec_enabled && takes_sha256(&farm.digest_functions)
+        });
         Ok(server)
     }
 
@@ -200,11 +219,12 @@ impl Server {
                 | Code::Unknown
                 | Code::Cancelled
         );
-        if !may_pass || attempts >= ATTEMPTS {
+        let asked = retry_delay(status);
+        if !asked.map_or(may_pass, |pause| pause <= LONGEST_PAUSE) || attempts >= ATTEMPTS {
             return Err(self.fault(status));
         }
         let back_off = Duration::from_millis(fastrand::u64(25..50) << attempts);
-        tokio::time::sleep(retry_delay(status).unwrap_or_default().clamp(back_off, LONGEST_PAUSE)).await;
+        tokio::time::sleep(asked.unwrap_or_default().max(back_off)).await;
         Ok(())
     }
 
@@ -228,6 +248,12 @@ impl Server {
         let text = self.token.as_ref().map_or(text.into(), |Token(token)| text.replace(token, "[token]"));
         text.trim().chars().map(|c| if c.is_control() { ' ' } else { c }).take(400).collect()
     }
+}
+
+/// A server that names no digest function is given the benefit of the doubt.
+fn takes_sha256(functions: &[i32]) -> bool {
+    use api::digest_function::Value::{Sha256, Unknown};
+    functions.contains(&(Sha256 as i32)) || functions.iter().all(|&function| function == Unknown as i32)
 }
 
 fn channel(address: &Address, timeout: Duration) -> std::result::Result<Channel, tonic::transport::Error> {

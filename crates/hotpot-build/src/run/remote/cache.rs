@@ -211,8 +211,8 @@ impl SharedCache {
             }
             let entries: Vec<_> =
                 headers.iter().map(|header| entry(header.key, &[header], &mut blobs)).collect();
-            self.server.store(&entries, blobs)?;
-            remote.count(|traffic| traffic.stored += headers.len());
+            let stored = self.server.store(&entries, blobs)?;
+            remote.count(|traffic| traffic.stored += stored);
             locked(&self.known).extend(headers.into_iter().map(|header| (header.key, header)));
         }
     }
@@ -225,7 +225,7 @@ impl SharedCache {
             (headers.len() > run.listed).then(|| entry(run.key, &headers, &mut blobs))
         };
         let entries: Vec<_> = runs.iter().filter_map(improved).collect();
-        self.server.store(&entries, blobs)
+        self.server.store(&entries, blobs).map(drop)
     }
 }
 

@@ -118,6 +118,7 @@ impl<'a> Planner<'a> {
                 slot,
                 glb_images: Vec::new(),
             });
+            let ignores_alpha = slot.ignores_alpha && used.slot.ignores_alpha;
             // The usage that loses least when the image is taken for another.
             let rank = |slot: Slot| {
                 [Usage::Mask, Usage::Data, Usage::Color, Usage::Cutout, Usage::Normal]
@@ -134,6 +135,7 @@ impl<'a> Planner<'a> {
             if !glb_images.is_empty() {
                 used.glb_images = glb_images.into();
             }
+            used.slot.ignores_alpha = ignores_alpha;
         }
     }
 
@@ -166,7 +168,8 @@ impl<'a> Planner<'a> {
         glb_images: &[GlbImage],
         inputs: impl Fn() -> Inputs,
     ) -> Option<String> {
-        let usual = self.steps.texture(selection, Hint::Slot(slot), false);
+        let hint = if glb_images.is_empty() { Hint::Slot(slot) } else { Hint::GlbSlot(slot) };
+        let usual = self.steps.texture(selection, hint, false);
         let as_png = !glb_images.is_empty()
             && usual.as_ref().is_ok_and(|(step, _)| !steps::suits_glb(step, glb_images));
         // A format that the manifest asks for is made even when the model needs another.
@@ -174,7 +177,7 @@ impl<'a> Planner<'a> {
             .settings
             .iter()
             .any(|setting| setting.is_of(&keys::TEXTURE) && ["format", "container"].contains(&&*setting.key));
-        let png = as_png.then(|| self.steps.texture(selection, Hint::Slot(slot), true));
+        let png = as_png.then(|| self.steps.texture(selection, hint, true));
         let mut output = None;
         for resolved in (!as_png || is_asked_for).then_some(usual).into_iter().chain(png) {
             let inputs = inputs();

@@ -190,7 +190,7 @@ impl<'a> Surroundings<'a> {
             findings.textures.push(Texture {
                 key: texture.key,
                 image,
-                slot: Slot { usage: texture.usage, alpha_cutoff, wrap },
+                slot: Slot { usage: texture.usage, alpha_cutoff, ignores_alpha: texture.ignores_alpha, wrap },
             });
         }
         findings.companions = references.companions;

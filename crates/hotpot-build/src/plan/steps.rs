@@ -34,6 +34,8 @@ pub struct Selection<'a> {
 pub enum Hint {
     Name(Option<Usage>),
     Slot(Slot),
+    /// The same, in a `.glb`.
+    GlbSlot(Slot),
 }
 
 /// How a model's material uses an image.
@@ -42,6 +44,7 @@ pub struct Slot {
     pub usage: Usage,
     /// The bits of a float.
     pub alpha_cutoff: Option<u32>,
+    pub ignores_alpha: bool,
     /// Indices into [`WRAPS`].
     pub wrap: [u8; 2],
 }
@@ -109,7 +112,11 @@ impl<'a> Steps<'a> {
     ) -> Result<(texture::Recipe, Vec<Origin>), String> {
         let preset = selection.preset.unwrap_or(&self.platform.preset);
         let mut target = texture::Target::preset(preset).ok_or("unknown preset")?;
-        let hinted = hint.settings();
+        let mut hinted = hint.settings();
+        // A rule that says what the image is knows better whether its alpha counts.
+        if selection.settings.iter().any(|setting| setting.key == "usage") {
+            hinted.retain(|setting| setting.key != "swizzle");
+        }
         let png = Setting::new(
             &keys::TEXTURE,
             "container",
@@ -117,6 +124,10 @@ impl<'a> Steps<'a> {
             "a .glb, which can refer to nothing better here",
         );
         let mut layers: Vec<_> = hinted.iter().chain(selection.settings.iter().copied()).collect();
+        if matches!(hint, Hint::GlbSlot(_)) {
+            // glTF fixes these, whatever the platform's other textures do.
+            layers.retain(|setting| !["flip-y", "premultiply", "srgb", "shape"].contains(&&*setting.key));
+        }
         if as_png {
             layers.retain(|setting| !["format", "mips", "zstd", "rdo", "srgb"].contains(&&*setting.key));
             layers.push(&png);
@@ -161,11 +172,13 @@ impl Hint {
             Self::Name(usage) => {
                 usage.iter().map(|usage| setting("usage", usage.to_string().into(), "its name")).collect()
             }
-            Self::Slot(Slot { usage, alpha_cutoff, wrap }) => {
+            Self::Slot(slot) | Self::GlbSlot(slot) => {
+                let Slot { usage, alpha_cutoff, ignores_alpha, wrap } = slot;
                 let wrap = wrap.map(|mode| WRAPS[usize::from(mode)]).join(",");
                 let cutoff = alpha_cutoff.map(|bits| ("alpha-cutoff", f32::from_bits(bits).into()));
                 let values =
                     [("usage", usage.to_string().into()), ("wrap", wrap.into())].into_iter().chain(cutoff);
+                let values = values.chain(ignores_alpha.then(|| ("swizzle", "rgb1".into())));
                 values.map(|(key, value)| setting(key, value, "a model's material")).collect()
             }
         }

@@ -1,5 +1,6 @@
 use hotpot_runtime::PixelFormat;
 use hotpot_runtime::mesh::Model;
+use hotpot_runtime::texture::Texture;
 use serde_json::json;
 
 use crate::project::{Project, assert_says, desc, png};
@@ -62,6 +63,38 @@ fn a_model_points_to_its_cooked_textures_and_its_companions_are_not_copied() {
     );
     assert_eq!(project.write("t/bumps.png", png(2)).build_as_if_clean().cooked, ["t/bumps.png"]);
     assert_eq!(project.rename("m/g.gltf", "m/h.gltf").build_as_if_clean().counts(), [0, 1, 2, 0]);
+}
+
+/// A project whose model has one red texel, of alpha 0, beside blue ones, as its base colour.
+fn with_hidden_red(material: serde_json::Value) -> Project {
+    let mut model: serde_json::Value = gltf(json!({"uri": "t.tga"}), 4).parse().unwrap();
+    model["materials"][0] = material;
+    model["materials"][0]["pbrMetallicRoughness"] = json!({"baseColorTexture": {"index": 0}});
+    let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 4, 0, 32, 0x28];
+    let image = [&header[..], &[0, 0, 255, 0], &[255, 0, 0, 255].repeat(15)].concat();
+    let project = Project::new();
+    project.write("g.gltf", model.to_string()).write("t.tga", image);
+    project.write("g.bin", [buffer(1.0), vec![0; 4]].concat());
+    project
+}
+
+#[test]
+fn an_opaque_gltf_material_shows_the_colour_under_any_alpha() {
+    for (mode, texel) in [("OPAQUE", [255, 0, 0, 255]), ("BLEND", [0, 0, 255, 0])] {
+        let project = with_hidden_red(json!({"alphaMode": mode}));
+        project.manifest("[platform.desktop]\nformat = 'rgba8'").build_as_if_clean();
+        let file = project.read("cooked/desktop/t.dds");
+        assert_eq!(Texture::open(&file).unwrap().image(0, 0, 0).unwrap().data[..4], texel, "{mode}");
+    }
+}
+
+#[test]
+fn a_glbs_images_are_neither_flipped_nor_premultiplied() {
+    let project = with_hidden_red(json!({"alphaMode": "BLEND"}));
+    project.manifest("[platform.bevy]").build_as_if_clean();
+    let plain = project.read("cooked/bevy/t.png");
+    project.manifest("[platform.bevy]\nflip-y = true\npremultiply = true").build_as_if_clean();
+    assert_eq!(project.read("cooked/bevy/t.png"), plain);
 }
 
 #[test]

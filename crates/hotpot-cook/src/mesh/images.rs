@@ -26,6 +26,8 @@ pub struct Texture {
     pub usage: Usage,
     /// The material's threshold, for a cutout.
     pub alpha_cutoff: Option<f32>,
+    /// Whether it is colour whose alpha no material reads, so that what lies under any alpha is seen.
+    pub ignores_alpha: bool,
     /// How the material samples it, across and down.
     pub wrap: [Wrap; 2],
 }
@@ -107,8 +109,11 @@ pub(super) fn textures(scene: &mut Scene, files: &dyn Files) -> Vec<Texture> {
                     .map(|bytes| Embedded { name: embedded_name(index, path, &bytes), bytes }),
                 usage,
                 alpha_cutoff: None,
+                ignores_alpha: true,
                 wrap: texture.wrap,
             });
+            let blends = texture.slot == Slot::BaseColor && material.factors.alpha_mode == AlphaMode::Blend;
+            entry.ignores_alpha &= usage == Usage::Color && !blends;
             if rank(usage) <= rank(entry.usage) {
                 entry.usage = usage;
                 entry.alpha_cutoff = (usage == Usage::Cutout).then_some(material.factors.alpha_cutoff);

@@ -84,7 +84,9 @@ pub struct References {
 /// Lists a model's companion files and textures, without reading its geometry.
 pub fn references(source: &Source) -> Result<References> {
     let mut scene = read::scene(source, Wanted::Materials)?;
-    let textures = images::textures(&mut scene, source.files);
+    let mut textures = images::textures(&mut scene, source.files);
+    // In other formats, a material that is not marked as transparent may yet be meant to be.
+    textures.iter_mut().for_each(|texture| texture.ignores_alpha &= source.format == Format::Gltf);
     Ok(References { companions: scene.companions, textures })
 }
 

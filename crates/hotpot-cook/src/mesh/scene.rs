@@ -29,6 +29,10 @@ pub struct Scene {
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
     pub passthrough: Passthrough,
+    /// A glTF file's copyright and the extras beside it, where sites put the author and licence.
+    pub asset: Passthrough,
+    /// The name and extras of the glTF scene that is cooked.
+    pub default_scene: Passthrough,
     /// The other files that were read.
     pub companions: Vec<String>,
     pub warnings: Vec<String>,
@@ -114,6 +118,8 @@ pub struct Material {
     pub textures: Vec<TextureUse>,
     /// Textures within `passthrough`, by JSON pointer. Their slots only tell what kind of image they are.
     pub extension_textures: Vec<(String, TextureUse)>,
+    /// glTF's `minFilter`, for the textures that name one, by JSON pointer.
+    pub min_filters: std::collections::BTreeMap<String, usize>,
     pub passthrough: Passthrough,
 }
 
@@ -155,6 +161,8 @@ impl Default for Scene {
             skins: Vec::new(),
             clips: Vec::new(),
             passthrough: Map::new(),
+            asset: Map::new(),
+            default_scene: Map::new(),
             companions: Vec::new(),
             warnings: Vec::new(),
         }

@@ -2,6 +2,7 @@ mod any_mesh;
 mod damage;
 mod fbx;
 mod gltf;
+mod gltf_rules;
 mod lua;
 mod materials;
 mod obj;

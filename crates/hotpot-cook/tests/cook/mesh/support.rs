@@ -184,7 +184,7 @@ impl Gltf {
     /// A `.glb` of `root`, whose own accessors come after those that were added.
     pub fn finish(mut self, mut root: Value) -> Vec<u8> {
         self.accessors.extend(root["accessors"].as_array().cloned().unwrap_or_default());
-        root["asset"] = json!({"version": "2.0"});
+        root["asset"]["version"] = "2.0".into();
         root["buffers"] = json!([{"byteLength": self.data.len()}]);
         (root["bufferViews"], root["accessors"]) = (self.views.into(), self.accessors.into());
         let text = root.to_string();

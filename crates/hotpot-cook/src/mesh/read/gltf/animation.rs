@@ -4,10 +4,12 @@ use hotpot_runtime::mesh::{Interpolation, Property};
 
 use super::data::Data;
 use super::json::Json;
-use super::nodes::unit_rotation;
+use super::transform::unit_rotation;
 use crate::error::bail;
 use crate::mesh::scene::{Channel, Clip, Scene};
 use crate::{Error, Result};
+
+pub const POINTER: &str = "KHR_animation_pointer";
 
 pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     for (index, object) in data.root.get("animations").items().enumerate() {
@@ -25,10 +27,21 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
     Ok(())
 }
 
+/// The node and the name of the property that a channel animates, which it may give as a JSON pointer.
+fn target<'a>(target: Json<'a>, nodes: Json) -> Result<(u32, &'a str)> {
+    let pointer = target.extension(POINTER).get("pointer").text();
+    let Some((node, path)) = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/')) else {
+        return Ok((target.get("node").optional_index_in(nodes)?, target.get("path").text()));
+    };
+    match node.parse() {
+        Ok(node) if (node as usize) < nodes.items().len() => Ok((node, path)),
+        _ => bail!("`{pointer}` names no node"),
+    }
+}
+
 fn channel(data: &Data, clip: Json, object: Json, scene: &Scene) -> Result<Option<Channel>> {
-    let target = object.get("target");
-    let node = target.get("node").optional_index_in(data.root.get("nodes"))?;
-    let property = Property::ALL.iter().find(|property| property.name() == target.get("path").text());
+    let (node, path) = target(object.get("target"), data.root.get("nodes"))?;
+    let property = Property::ALL.iter().find(|property| property.name() == path);
     let (Some(animated), Some(&property)) = (scene.nodes.get(node as usize), property) else {
         return Ok(None);
     };
@@ -59,8 +72,11 @@ fn channel(data: &Data, clip: Json, object: Json, scene: &Scene) -> Result<Optio
     } else if !times.is_sorted() {
         bail!("the times of keys must rise");
     }
-    if property == Property::Rotation && interpolation != Interpolation::Cubic {
-        values.as_chunks_mut().0.iter_mut().for_each(|rotation| *rotation = unit_rotation(*rotation));
+    if property == Property::Rotation {
+        // A cubic key's value lies between its tangents.
+        for key in values.as_chunks_mut().0.chunks_exact_mut(interpolation.values_in_key()) {
+            key[key.len() / 2] = unit_rotation(key[key.len() / 2]);
+        }
     }
     let mut channel = Channel { node, property, interpolation, times, values };
     channel.separate_keys();

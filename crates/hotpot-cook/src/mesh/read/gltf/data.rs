@@ -23,6 +23,7 @@ pub enum Resource {
 
 impl Resource {
     pub fn new(uri: &str) -> Result<Self> {
+        let uri = uri.trim_matches(|c| c <= ' ');
         if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
             return Ok(Self::File(resolve(
                 "",

@@ -1,10 +1,12 @@
 //! Materials, textures and images.
 
+use std::collections::BTreeMap;
+
 use hotpot_runtime::mesh::{AlphaMode, Factors, Semantic, Slot, TextureUse, Wrap};
 
 use super::data::{Data, Resource};
 use super::json::Json;
-use super::passthrough;
+use super::{glossiness, passthrough};
 use crate::Result;
 use crate::mesh::scene::{Image, Material, Scene};
 
@@ -19,7 +21,7 @@ pub const SLOTS: [(Slot, &str); 5] = [
 /// The code of each [`Wrap`].
 pub const WRAPS: [usize; 3] = [10497, 33071, 33648];
 
-const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+const MIN_FILTERS: [usize; 6] = [9728, 9729, 9984, 9985, 9986, 9987];
 const UNLIT: &str = "KHR_materials_unlit";
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 const IMAGE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];
@@ -38,7 +40,7 @@ const CARRIED: [&str; 10] = [
 ];
 
 pub fn is_understood(extension: &str) -> bool {
-    [&CARRIED[..], &IMAGE_EXTENSIONS, &[SPECULAR_GLOSSINESS, UNLIT, EMISSIVE_STRENGTH]]
+    [&CARRIED[..], &IMAGE_EXTENSIONS, &[glossiness::EXTENSION, UNLIT, EMISSIVE_STRENGTH]]
         .concat()
         .contains(&extension)
 }
@@ -97,9 +99,19 @@ fn material(root: Json, object: Json, warnings: &mut Vec<String>) -> Result<Mate
         passthrough: passthrough(object, &["extras"], &CARRIED),
         ..Material::default()
     };
+    let old = object.extension(glossiness::EXTENSION);
+    // A material that has both models has its author's own conversion.
+    let is_old = old.exists() && pbr.properties().next().is_none();
+    if is_old {
+        glossiness::convert(old, &mut material.factors, warnings)?;
+    }
+    let mut textures = Textures { root, warnings, min_filters: &mut material.min_filters };
     for (slot, pointer) in SLOTS {
-        let info = pointer.split('/').skip(1).fold(object, Json::get);
-        material.textures.extend(texture(root, info, slot, warnings)?);
+        let info = match slot {
+            Slot::BaseColor if is_old => old.get("diffuseTexture"),
+            _ => pointer.split('/').skip(1).fold(object, Json::get),
+        };
+        material.textures.extend(textures.read(info, slot, pointer)?);
     }
     for name in CARRIED {
         for info in object
@@ -115,58 +127,59 @@ fn material(root: Json, object: Json, warnings: &mut Vec<String>) -> Result<Mate
             let pointer = format!("/extensions/{name}/{}", info.name);
             material
                 .extension_textures
-                .extend(texture(root, info, slot, warnings)?.map(|texture| (pointer, texture)));
+                .extend(textures.read(info, slot, &pointer)?.map(|texture| (pointer, texture)));
             material.passthrough["extensions"][name]
                 .as_object_mut()
                 .map(|extension| extension.remove(info.name));
         }
     }
-
-    let old = object.extension(SPECULAR_GLOSSINESS);
-    if old.exists() {
-        warnings.push(format!(
-            "{SPECULAR_GLOSSINESS} is approximated, without its specular colours and textures"
-        ));
-    }
-    if old.exists() && pbr.properties().next().is_none() {
-        material.factors.base_color = old.get("diffuseFactor").numbers_or([1.0; 4])?;
-        material.factors.roughness = 1.0 - old.get("glossinessFactor").number_or(1.0)?;
-        material.factors.metallic = 0.0;
-        material.textures.extend(texture(root, old.get("diffuseTexture"), Slot::BaseColor, warnings)?);
-    }
     Ok(material)
 }
 
-fn texture(root: Json, info: Json, slot: Slot, warnings: &mut Vec<String>) -> Result<Option<TextureUse>> {
-    if !info.exists() {
-        return Ok(None);
+/// Reads the textures of one material.
+struct Textures<'a> {
+    root: Json<'a>,
+    warnings: &'a mut Vec<String>,
+    min_filters: &'a mut BTreeMap<String, usize>,
+}
+
+impl Textures<'_> {
+    /// The texture that `info` describes, which a `.glb` will have at `pointer`.
+    fn read(&mut self, info: Json, slot: Slot, pointer: &str) -> Result<Option<TextureUse>> {
+        let root = self.root;
+        if !info.exists() {
+            return Ok(None);
+        }
+        let (texture, transform) =
+            (info.get("index").item_of(root.get("textures"))?, info.extension("KHR_texture_transform"));
+        let holders = [texture].into_iter().chain(IMAGE_EXTENSIONS.map(|name| texture.extension(name)));
+        let source = holders.map(|holder| holder.get("source")).find(|source| source.exists());
+        let uv_set = transform.get("texCoord").count_or(info.get("texCoord").count_or(0)?)?;
+        let Some(source) = source.filter(|_| uv_set < Semantic::UVS.len()) else {
+            self.warnings.push(format!(
+                "a `{}` is left out: it has no image, or uses a UV set past the fourth",
+                info.name
+            ));
+            return Ok(None);
+        };
+        let sampler = texture.get("sampler");
+        let sampler = if sampler.exists() { sampler.item_of(root.get("samplers"))? } else { sampler };
+        let min_filter = sampler.get("minFilter").count().ok().filter(|code| MIN_FILTERS.contains(code));
+        self.min_filters.extend(min_filter.map(|code| (pointer.to_owned(), code)));
+        let wrap = |axis| {
+            let listed =
+                WRAPS.iter().position(|&code| sampler.get(axis).count().is_ok_and(|own| own == code));
+            Wrap::ALL[listed.unwrap_or(0)]
+        };
+        Ok(Some(TextureUse {
+            uv_set: uv_set as u8,
+            wrap: [wrap("wrapS"), wrap("wrapT")],
+            nearest: sampler.get("magFilter").count_or(0)? == 9728,
+            strength: info.get(if slot == Slot::Normal { "scale" } else { "strength" }).number_or(1.0)?,
+            offset: transform.get("offset").numbers_or([0.0; 2])?,
+            rotation: transform.get("rotation").number_or(0.0)?,
+            scale: transform.get("scale").numbers_or([1.0; 2])?,
+            ..TextureUse::new(slot, source.index_in(root.get("images"))? as u32)
+        }))
     }
-    let (texture, transform) =
-        (info.get("index").item_of(root.get("textures"))?, info.extension("KHR_texture_transform"));
-    let holders = [texture].into_iter().chain(IMAGE_EXTENSIONS.map(|name| texture.extension(name)));
-    let source = holders.map(|holder| holder.get("source")).find(|source| source.exists());
-    let uv_set = transform.get("texCoord").count_or(info.get("texCoord").count_or(0)?)?;
-    let Some(source) = source.filter(|_| uv_set < Semantic::UVS.len()) else {
-        warnings.push(format!(
-            "a `{}` is left out: it has no image, or uses a UV set past the fourth",
-            info.name
-        ));
-        return Ok(None);
-    };
-    let sampler = texture.get("sampler");
-    let sampler = if sampler.exists() { sampler.item_of(root.get("samplers"))? } else { sampler };
-    let wrap = |axis| {
-        let listed = WRAPS.iter().position(|&code| sampler.get(axis).count().is_ok_and(|own| own == code));
-        Wrap::ALL[listed.unwrap_or(0)]
-    };
-    Ok(Some(TextureUse {
-        uv_set: uv_set as u8,
-        wrap: [wrap("wrapS"), wrap("wrapT")],
-        nearest: sampler.get("magFilter").count_or(0)? == 9728,
-        strength: info.get(if slot == Slot::Normal { "scale" } else { "strength" }).number_or(1.0)?,
-        offset: transform.get("offset").numbers_or([0.0; 2])?,
-        rotation: transform.get("rotation").number_or(0.0)?,
-        scale: transform.get("scale").numbers_or([1.0; 2])?,
-        ..TextureUse::new(slot, source.index_in(root.get("images"))? as u32)
-    }))
 }

@@ -4,7 +4,7 @@ use hotpot_runtime::mesh::{Semantic, Topology};
 
 use super::data::{Data, Numbers};
 use super::json::Json;
-use super::passthrough;
+use super::{flat, passthrough};
 use crate::error::bail;
 use crate::mesh::geometry::Influences;
 use crate::mesh::read::text::{NOT_FINITE, is_finite};
@@ -103,7 +103,7 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
             })?;
         }
     }
-    Ok(())
+    scene.geometries.iter_mut().try_for_each(|geometry| flat::add_morphing_normals(data, geometry))
 }
 
 fn indices(data: &Data, primitive: Json, vertex_count: usize) -> Result<Vec<u32>> {
@@ -204,6 +204,13 @@ fn vertices(data: &Data, primitive: Json, warnings: &mut Vec<String>) -> Result<
             }
         }
     }
+    // Tangents are ignored without normals, and so are morphs of what will be made anew.
+    let (has_normals, has_tangents) = (vertices.has(Semantic::Normal), vertices.has(Semantic::Tangent));
+    vertices.streams.retain(|stream| match stream.key.semantic() {
+        Semantic::Normal => has_normals,
+        Semantic::Tangent => has_normals && has_tangents,
+        _ => true,
+    });
     Ok(vertices)
 }
 

@@ -5,10 +5,14 @@
 
 mod animation;
 mod data;
+mod flat;
+mod glossiness;
 mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod placing;
+mod transform;
 
 use data::Data;
 use json::Json;
@@ -26,7 +30,8 @@ use crate::{Error, Result};
 const LIGHTS: &str = "KHR_lights_punctual";
 
 fn is_understood(extension: &str) -> bool {
-    let others = ["KHR_mesh_quantization", "KHR_texture_transform", "EXT_mesh_gpu_instancing", LIGHTS];
+    let others =
+        ["KHR_mesh_quantization", "KHR_texture_transform", placing::INSTANCING, animation::POINTER, LIGHTS];
     materials::is_understood(extension) || data::MESHOPT.contains(&extension) || others.contains(&extension)
 }
 
@@ -38,8 +43,13 @@ pub fn read(bytes: &[u8], files: &dyn Files, wanted: Wanted) -> Result<Scene> {
     })?;
     root.sort_all_objects();
     let root = Json { value: &root, name: "" };
-    match root.get("asset").get("version").text() {
-        version if version.starts_with('2') => {}
+    let asset = root.get("asset");
+    // A later minor version loads as 2.0 does, unless it says otherwise.
+    if let Some(least) = asset.get("minVersion").value.as_str().filter(|least| *least > "2.0") {
+        bail!("it needs glTF {least}, which is not supported: export it as glTF 2.0");
+    }
+    match asset.get("version").text() {
+        version if version.split('.').next() == Some("2") => {}
         "" => bail!("not a glTF file: it has no `asset.version`"),
         version => bail!("glTF {version} is not supported: export it as glTF 2.0"),
     }
@@ -64,13 +74,11 @@ pub fn read(bytes: &[u8], files: &dyn Files, wanted: Wanted) -> Result<Scene> {
     materials::read(&data, &mut scene)?;
     if wanted != Wanted::Materials {
         scene.passthrough = passthrough(root, &["extras", "cameras"], &[LIGHTS]);
-        if let Some(copyright) = root.value["asset"]["copyright"].as_str() {
-            scene.passthrough.insert("asset".into(), json!({"copyright": copyright}));
-        }
+        scene.asset = passthrough(asset, &["copyright", "extras"], &[]);
         meshes::read(&data, &mut scene)?;
         nodes::read(&data, &mut scene)?;
         animation::read(&data, &mut scene)?;
-        nodes::arrange(&data, &mut scene)?;
+        placing::arrange(&data, &mut scene)?;
     }
     Ok(scene)
 }

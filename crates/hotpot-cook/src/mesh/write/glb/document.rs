@@ -7,14 +7,13 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::mesh::compression;
-use crate::mesh::scene::Passthrough;
 use crate::mesh::write::buffer::Buffer;
 
 pub const ARRAY_BUFFER: u32 = 34962;
 pub const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 pub struct Document<'a> {
-    pub root: Passthrough,
+    pub root: Value,
     pub binary: Buffer<'a>,
     /// Whether each extension is required.
     extensions: BTreeMap<String, bool>,
@@ -36,15 +35,15 @@ pub fn accessor_type(width: usize) -> &'static str {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(root: Passthrough, compress: bool) -> Self {
+    pub fn new(root: Value, compress: bool) -> Self {
         let mut document = Self {
-            root,
+            root: Value::Null,
             binary: Buffer::default(),
             extensions: BTreeMap::new(),
             unpacked_size: compress.then_some(0),
         };
-        document.use_extensions_of(&Value::Object(document.root.clone()));
-        document
+        document.use_extensions_of(&root);
+        Self { root, ..document }
     }
 
     pub fn require(&mut self, extension: &str) {
@@ -61,8 +60,9 @@ impl<'a> Document<'a> {
     /// Adds an object to a list at the root, and returns its index.
     pub fn add(&mut self, list: &str, object: Value) -> usize {
         self.use_extensions_of(&object);
-        let Value::Array(list) = self.root.entry(list).or_insert(json!([])) else {
-            unreachable!("only lists are added to")
+        let Value::Array(list) = &mut self.root[list] else {
+            self.root[list] = vec![object].into();
+            return 0;
         };
         list.push(object);
         list.len() - 1
@@ -141,12 +141,11 @@ impl<'a> Document<'a> {
                 self.add("extensionsRequired", name.into());
             }
         }
-        let asset = self.root.entry("asset").or_insert(json!({}));
+        let asset = &mut self.root["asset"];
         (asset["version"], asset["generator"]) = ("2.0".into(), "hotpot".into());
         // Whether `serde_json` sorts keys by itself depends on which of its features are on.
-        let mut root = Value::Object(self.root);
-        root.sort_all_objects();
-        let mut text = root.to_string().into_bytes();
+        self.root.sort_all_objects();
+        let mut text = self.root.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
 
         let word = |number: usize| (number as u32).to_le_bytes();

@@ -1,19 +1,21 @@
 //! Materials, with their textures, samplers and images.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hotpot_runtime::mesh::{AlphaMode, Factors, Slot, TextureUse, Wrap};
+use hotpot_runtime::mesh::{AlphaMode, Factors, NONE, Slot, TextureUse, Wrap};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::document::{Document, named};
+use super::lengths;
 use crate::mesh::GlbImage;
 use crate::mesh::read::{GLTF_SLOTS, GLTF_WRAPS};
 use crate::mesh::scene::{Material, Scene};
+use crate::mesh::write::layout::Encoded;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene) {
+pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encoded, scale: f32) {
     for image in &scene.images {
         let object = match &image.bytes {
             Some(bytes) => {
@@ -27,14 +29,21 @@ pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene) {
         document.add("images", object);
     }
     let mut writer = Writer { document, scene, textures: BTreeMap::new(), samplers: BTreeMap::new() };
-    for material in &scene.materials {
-        let object = writer.material(material);
+    // A node scales compact positions up, and a thickness with them. A skin's matrices scale only positions.
+    let skinned =
+        BTreeSet::from_iter(scene.nodes.iter().filter(|node| node.skin != NONE).map(|node| node.mesh));
+    let rigid = encoded.parts.iter().map(|encoded| encoded.part).filter(|part| !skinned.contains(&part.mesh));
+    let on_scaled_nodes = BTreeSet::from_iter(rigid.map(|part| part.material));
+    for (material, index) in scene.materials.iter().zip(0..) {
+        let mut object = writer.material(material);
+        let grid = encoded.grid.filter(|_| on_scaled_nodes.contains(&index));
+        lengths::scale_material(&mut object, scale, grid.map_or(1.0, |grid| grid.step));
         writer.document.add("materials", object);
     }
 }
 
-/// The wraps, and whether magnifying is unfiltered.
-type Sampler = ([Wrap; 2], bool);
+/// The wraps, and the codes of the filters that magnify and minify.
+type Sampler = ([Wrap; 2], [usize; 2]);
 
 struct Writer<'w, 'a> {
     document: &'w mut Document<'a>,
@@ -78,20 +87,24 @@ impl Writer<'_, '_> {
         if material.factors.unlit {
             object["extensions"]["KHR_materials_unlit"] = json!({});
         }
-        for (slot, pointer) in GLTF_SLOTS {
-            if let Some(texture) = material.textures.iter().find(|texture| texture.slot == slot) {
-                *entry(&mut object, pointer) = self.texture_info(texture);
-            }
-        }
-        for (pointer, texture) in &material.extension_textures {
-            *entry(&mut object, pointer) = self.texture_info(texture);
+        let in_slots = GLTF_SLOTS.into_iter().filter_map(|(slot, pointer)| {
+            Some((pointer, material.textures.iter().find(|texture| texture.slot == slot)?))
+        });
+        let in_extensions =
+            material.extension_textures.iter().map(|(pointer, texture)| (pointer.as_str(), texture));
+        for (pointer, texture) in in_slots.chain(in_extensions) {
+            *entry(&mut object, pointer) =
+                self.texture_info(texture, material.min_filters.get(pointer).copied());
         }
         object
     }
 
-    fn texture_info(&mut self, texture: &TextureUse) -> Value {
+    fn texture_info(&mut self, texture: &TextureUse, min_filter: Option<usize>) -> Value {
         let TextureUse { uv_set, strength, offset, rotation, scale, .. } = *texture;
-        let mut info = json!({"index": self.texture(texture.image, (texture.wrap, texture.nearest))});
+        // Nearest, with the nearest two mips blended; or trilinear.
+        let (magnify, minify) = if texture.nearest { (9728, 9986) } else { (9729, 9987) };
+        let sampler = (texture.wrap, [magnify, min_filter.unwrap_or(minify)]);
+        let mut info = json!({"index": self.texture(texture.image, sampler)});
         if uv_set != 0 {
             info["texCoord"] = uv_set.into();
         }
@@ -115,8 +128,7 @@ impl Writer<'_, '_> {
             }
             let index = self.samplers.entry(sampler).or_insert_with(|| {
                 let [across, down] = sampler.0.map(|wrap| GLTF_WRAPS[wrap as usize]);
-                // Nearest, with the nearest two mips blended; or trilinear.
-                let (magnify, minify) = if sampler.1 { (9728, 9986) } else { (9729, 9987) };
+                let [magnify, minify] = sampler.1;
                 self.document.add(
                     "samplers",
                     json!({"magFilter": magnify, "minFilter": minify, "wrapS": across, "wrapT": down}),

@@ -1,6 +1,7 @@
 //! Writing binary glTF.
 
 mod document;
+mod lengths;
 mod materials;
 mod meshes;
 
@@ -15,8 +16,11 @@ use crate::mesh::scene::{Clip, Scene};
 
 /// The whole file.
 pub fn glb(scene: &Scene, encoded: &Encoded, recipe: &Recipe) -> Result<Vec<u8>> {
-    let mut document = Document::new(scene.passthrough.clone(), recipe.compress);
-    materials::write(&mut document, scene);
+    let mut root = Value::Object(scene.passthrough.clone());
+    root["asset"] = scene.asset.clone().into();
+    lengths::scale_root(&mut root, recipe.scale);
+    let mut document = Document::new(root, recipe.compress);
+    materials::write(&mut document, scene, encoded, recipe.scale);
     meshes::write(&mut document, scene, encoded);
 
     // Compact positions are whole numbers, which this transform takes to their mesh's space.
@@ -108,8 +112,9 @@ fn write_nodes(document: &mut Document, scene: &Scene, unpack: Option<Transform>
         if scene.skins.iter().any(|skin| is_split(&skin.joints)) {
             roots = vec![document.add("nodes", json!({"children": roots}))];
         }
-        let scene = document.add("scenes", json!({"nodes": roots}));
-        document.root.insert("scene".into(), scene.into());
+        let mut object = Value::Object(scene.default_scene.clone());
+        object["nodes"] = roots.into();
+        document.root["scene"] = document.add("scenes", object).into();
     }
     holders
 }

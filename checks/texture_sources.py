@@ -11,8 +11,6 @@ from PIL import Image, ImageOps
 from support import Check, corpus, hotpot
 from texture_readers import pixels
 
-REFUSED = {"BC3n_AGBR.dds": "RXGB"}
-
 
 def header_size(path: Path) -> tuple[int, int, int]:
     """Width, height and levels, from the fields that each specification gives."""
@@ -59,9 +57,6 @@ class Sources(Check):
         out = self.scratch / "out.png"
         for path in corpus("formats/dds/**/*") + corpus("formats/ktx/**/*") + corpus("formats/pvr/**/*"):
             with self.subTest(path.name):
-                if path.name in REFUSED:
-                    self.assertIn(REFUSED[path.name], hotpot("info", path, code=1).stderr)
-                    continue
                 info = json.loads(hotpot("info", path, "--json").stdout)
                 self.assertEqual((info["width"], info["height"], info["levels"]), header_size(path))
                 last = ["--level", info["levels"] - 1, "--layer", info["layers"] - 1, "--face", info["faces"] - 1]
@@ -71,9 +66,16 @@ class Sources(Check):
                     hotpot("decode", path, "-o", out)
                     try:
                         expected = pixels(path)
-                    except NotImplementedError:  # Pillow lacks DXT2, DXT4 and some sRGB codes.
+                    except NotImplementedError:  # Pillow lacks DXT2, DXT4, RXGB and some sRGB codes.
                         continue
                     self.assertLessEqual(np.abs(pixels(out).astype(int) - expected).max(), 1)
+
+    def test_rxgb_is_dxt5_with_red_in_alpha(self) -> None:
+        source, renamed, out = corpus("formats/dds/nvtt/BC3n_AGBR.dds")[0], self.scratch / "dxt5.dds", self.scratch / "out.png"
+        renamed.write_bytes(source.read_bytes().replace(b"RXGB", b"DXT5", 1))
+        hotpot("decode", source, "-o", out)
+        self.assertLessEqual(np.abs(pixels(out)[..., :3].astype(int) - pixels(renamed)[..., [3, 1, 2]]).max(), 1)
+        self.assertEqual(pixels(out)[..., 3].min(), 255)
 
     def test_dds_files_from_pillow_are_read(self) -> None:
         saved, out = self.scratch / "saved.dds", self.scratch / "out.png"

@@ -30,7 +30,7 @@ fn upload(gl: &Gl, path: &Path) -> Result<(glow::Texture, u64)> {
     let file = Asset::map(path)?;
     let texture = Texture::open(&file)?;
     // SAFETY: the context is current, and nothing changes how pixels are unpacked.
-    Ok((unsafe { GlTexture::upload(&**gl, &texture)? }.texture, texture.desc().total_bytes()))
+    Ok((unsafe { GlTexture::upload(&**gl, &texture)? }.texture, texture.desc().gpu_bytes()))
 }
 
 /// A tiled floor that runs from under the eye into the distance.

@@ -86,7 +86,7 @@ pub fn texture(bench: &Bench) -> Result<()> {
             &format!("{format}.dds"),
             &format!("--format {format} --effort fast"),
         )?;
-        sizes.push(Texture::open(&Asset::map(&cooked)?)?.desc().total_bytes());
+        sizes.push(Texture::open(&Asset::map(&cooked)?)?.desc().gpu_bytes());
         ways.push(way(format!("cooked `{format}`"), move || {
             // SAFETY: the context is current, and nothing changes how pixels are unpacked.
             unsafe {

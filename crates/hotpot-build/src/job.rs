@@ -356,12 +356,12 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 impl Notes {
-    fn add_texture(&mut self, desc: &Desc, gpu_bytes: u64, [width, height]: [u32; 2]) {
+    fn add_texture(&mut self, desc: &Desc, [width, height]: [u32; 2]) {
         let mut uncooked = Desc { format: PixelFormat::Rgba8, ..*desc };
         if desc.images() == 1 && desc.depth == 1 {
             (uncooked.width, uncooked.height) = (width, height);
         }
-        self.gpu_bytes += gpu_bytes;
+        self.gpu_bytes += desc.gpu_bytes();
         self.uncooked_bytes += uncooked.total_bytes();
     }
 }
@@ -369,7 +369,7 @@ impl Notes {
 impl From<texture::Cooked> for Product {
     fn from(cooked: texture::Cooked) -> Self {
         let mut notes = Notes { warnings: cooked.warnings, choices: cooked.notes, ..Notes::default() };
-        notes.add_texture(&cooked.desc, cooked.gpu_bytes, cooked.source_size);
+        notes.add_texture(&cooked.desc, cooked.source_size);
         Self { outputs: vec![Blob::new("", cooked.bytes)], notes }
     }
 }
@@ -377,9 +377,10 @@ impl From<texture::Cooked> for Product {
 impl From<atlas::Cooked> for Product {
     fn from(cooked: atlas::Cooked) -> Self {
         let mut notes = Notes { warnings: cooked.warnings, choices: cooked.notes, ..Notes::default() };
-        cooked.pages.iter().for_each(|page| {
-            notes.add_texture(&page.desc, page.gpu_bytes, [page.desc.width, page.desc.height])
-        });
+        cooked
+            .pages
+            .iter()
+            .for_each(|page| notes.add_texture(&page.desc, [page.desc.width, page.desc.height]));
         let pages = cooked.pages.into_iter().map(|page| (page.name, page.bytes));
         // The main output goes in last, so that a game that reloads on seeing it finds its pages.
         let files = pages.chain(cooked.sheets).chain([(String::new(), cooked.hatlas)]);

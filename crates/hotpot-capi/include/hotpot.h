@@ -725,6 +725,8 @@ typedef struct hotpot_texture {
     bool premultiplied;
     // Whether the bottom row is stored first.
     bool bottom_up;
+    // The source of red, green, blue and alpha, out of `rgba01`. It is "rgba" in hotpot's own files.
+    char swizzle[5];
     struct hotpot_internal internal;
 } hotpot_texture;
 

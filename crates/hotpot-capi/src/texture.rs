@@ -83,6 +83,8 @@ pub struct hotpot_texture {
     pub premultiplied: bool,
     /// Whether the bottom row is stored first.
     pub bottom_up: bool,
+    /// The source of red, green, blue and alpha, out of `rgba01`. It is "rgba" in hotpot's own files.
+    pub swizzle: [c_char; 5],
     internal: hotpot_internal,
 }
 
@@ -180,6 +182,7 @@ pub unsafe extern "C" fn hotpot_texture_open(
             supercompression: texture.whole().supercompression().map_or(0, |scheme| scheme as u32),
             premultiplied: desc.premultiplied,
             bottom_up: desc.bottom_up,
+            swizzle: inline(&[desc.swizzle.as_str()]),
             internal: hotpot_internal::new(texture),
         })
     })

@@ -8,7 +8,7 @@ use crate::{Effort, Error, Options, Texels, astc, bc, bc6h, bc7, etc, pvrtc, rdo
 
 /// Whether [`encode`] wants [`Texels::Floats`] for this format, and not [`Texels::Bytes`].
 pub fn takes_floats(format: PixelFormat) -> bool {
-    format.info().family == Family::Float || matches!(format, R16 | Rg16 | Rgba16 | Rgb10a2)
+    format.info().family == Family::Float || matches!(format, R16 | Rg16 | Rgba16 | Rgba16Signed | Rgb10a2)
 }
 
 /// Whether an image must be encoded in one call. Otherwise any stripe of whole block rows will do.

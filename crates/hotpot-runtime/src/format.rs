@@ -121,6 +121,8 @@ formats! {
     Rg16: "rg16", Unorm, [1, 1, 4], "rg", gl(0x822C, 0, 0x8227, 0x1403), [77, 0], [35, 0], [60, 0], "rg16unorm", Some(named(b"rg\0\0", [16, 16, 0, 0]));
     /// Four 16-bit values.
     Rgba16: "rgba16", Unorm, [1, 1, 8], "rgba", gl(0x805B, 0, 0x1908, 0x1403), [91, 0], [11, 0], [110, 0], "rgba16unorm", Some(named(b"rgba", [16, 16, 16, 16]));
+    /// Four signed 16-bit values.
+    Rgba16Signed: "rgba16-signed", Snorm, [1, 1, 8], "rgba", gl(0x8F9B, 0, 0x1908, 0x1402), [92, 0], [13, 0], [112, 0], "rgba16snorm", Some(named(b"rgba", [16, 16, 16, 16]));
     /// A 16-bit word, red in the top bits.
     Rgb565: "rgb565", Unorm, [1, 1, 2], "rgb", gl(0x8D62, 0, 0x1907, 0x8363), [4, 0], [85, 0], [40, 0], "", Some(named(b"rgb\0", [5, 6, 5, 0]));
     /// A 16-bit word, red in the top bits: OpenGL's order.
@@ -141,6 +143,8 @@ formats! {
     Rgba16f: "rgba16f", Float, [1, 1, 8], "rgba", gl(0x881A, 0, 0x1908, 0x140B), [97, 0], [10, 0], [115, 0], "rgba16float", Some(named(b"rgba", [16, 16, 16, 16]));
     /// One float.
     R32f: "r32f", Float, [1, 1, 4], "r", gl(0x822E, 0, 0x1903, 0x1406), [100, 0], [41, 0], [55, 0], "r32float", Some(named(b"r\0\0\0", [32, 0, 0, 0]));
+    /// Two floats.
+    Rg32f: "rg32f", Float, [1, 1, 8], "rg", gl(0x8230, 0, 0x8227, 0x1406), [103, 0], [16, 0], [105, 0], "rg32float", Some(named(b"rg\0\0", [32, 32, 0, 0]));
     /// Four floats.
     Rgba32f: "rgba32f", Float, [1, 1, 16], "rgba", gl(0x8814, 0, 0x1908, 0x1406), [109, 0], [2, 0], [125, 0], "rgba32float", Some(named(b"rgba", [32, 32, 32, 32]));
     /// Three unsigned floats in a 32-bit word, red in the lowest bits.
@@ -166,7 +170,7 @@ formats! {
     /// BC6H, unsigned.
     Bc6h: "bc6h", Float, [4, 4, 16], "rgb", gl(0x8E8F, 0, 0, 0), [143, 0], [95, 0], [151, 0], "bc6h-rgb-ufloat", Some(14);
     /// BC6H, signed.
-    Bc6hSigned: "bc6h-signed", Float, [4, 4, 16], "rgb", gl(0x8E8E, 0, 0, 0), [144, 0], [96, 0], [150, 0], "bc6h-rgb-float", None;
+    Bc6hSigned: "bc6h-signed", Float, [4, 4, 16], "rgb", gl(0x8E8E, 0, 0, 0), [144, 0], [96, 0], [150, 0], "bc6h-rgb-float", Some(14);
     /// BC7.
     Bc7: "bc7", Unorm, [4, 4, 16], "rgba", gl(0x8E8C, 0x8E8D, 0, 0), [145, 146], [98, 99], [152, 153], "bc7-rgba-unorm", Some(15);
     /// ETC2, opaque.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hotpot_cook::texture::decode::Level;
 use hotpot_cook::texture::{self as cook, Container, Format, Recipe, Target, TextureSettings, Usage};
-use hotpot_runtime::texture::{Desc, Shape, Texture};
+use hotpot_runtime::texture::{Desc, Shape, Swizzle, Texture};
 use hotpot_runtime::upload::gl::GlTexture;
 use hotpot_runtime::upload::{Images, UploadError, Visit, images_of_level};
 use hotpot_runtime::{ColorSpace, Family, PixelFormat};
@@ -58,7 +58,7 @@ impl Picture {
             desc: whole,
             was_decoded,
         };
-        if !whole.format.is_basis() && whole.format != PixelFormat::R8Uint {
+        if !whole.format.is_basis() && whole.format != PixelFormat::R8Uint && whole.swizzle == Swizzle::NONE {
             let blocks =
                 levels.iter().map(|level| Ok(level.blocks(index)?.into_owned())).collect::<Result<_>>()?;
             match send(whole.format, blocks) {

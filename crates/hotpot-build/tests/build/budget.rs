@@ -31,7 +31,7 @@ fn cooked(project: &Project, name: &str) -> (PixelFormat, u32) {
 }
 
 fn total(project: &Project) -> u64 {
-    project.outputs().iter().map(|path| desc(&project.read(&format!("cooked/{path}"))).total_bytes()).sum()
+    project.outputs().iter().map(|path| desc(&project.read(&format!("cooked/{path}"))).gpu_bytes()).sum()
 }
 
 #[test]

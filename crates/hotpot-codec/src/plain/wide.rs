@@ -22,7 +22,10 @@ pub fn encode(format: PixelFormat, texels: &[[f32; 4]], out: &mut [u8]) -> Optio
         R16f | Rg16f | Rgba16f => write_channels(texels, channels, out, |value| {
             f16::from_f32(value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32())).to_le_bytes()
         }),
-        R32f | Rgba32f => write_channels(texels, channels, out, f32::to_le_bytes),
+        Rgba16Signed => write_channels(texels, channels, out, |value| {
+            (((value.clamp(0.0, 1.0) * 65534.0 + 0.5) as i32 - 32767) as i16).to_le_bytes()
+        }),
+        R32f | Rg32f | Rgba32f => write_channels(texels, channels, out, f32::to_le_bytes),
         Rgb10a2 => write(texels, out, |texel| join(RGB10A2, from_fn(|c| unorm(texel[c], RGB10A2[c])))),
         Rg11b10f => write(texels, out, |[r, g, b, _]| {
             join(RG11B10F, [small_float(r, 6), small_float(g, 6), small_float(b, 5), 0])
@@ -41,7 +44,10 @@ pub fn decode(format: PixelFormat, data: &[u8]) -> Option<Vec<[f32; 4]>> {
             read_channels(data, channels, |bytes| f32::from(u16::from_le_bytes(bytes)) / 65535.0)
         }
         R16f | Rg16f | Rgba16f => read_channels(data, channels, |bytes| f16::from_le_bytes(bytes).to_f32()),
-        R32f | Rgba32f => read_channels(data, channels, f32::from_le_bytes),
+        Rgba16Signed => read_channels(data, channels, |bytes| {
+            (f32::from(i16::from_le_bytes(bytes).max(-32767)) + 32767.0) / 65534.0
+        }),
+        R32f | Rg32f | Rgba32f => read_channels(data, channels, f32::from_le_bytes),
         Rgb10a2 => read(data, |word| {
             let fields = split(RGB10A2, word);
             from_fn(|c| fields[c] as f32 / top(RGB10A2[c]) as f32)

@@ -44,8 +44,6 @@ pub struct Page {
     pub bytes: Vec<u8>,
     /// What it holds.
     pub desc: Desc,
-    /// What a GPU holds once it is loaded.
-    pub gpu_bytes: u64,
 }
 
 /// A cooked atlas.
@@ -130,7 +128,7 @@ pub fn cook(name: &str, sprites: &[Sprite<'_>], settings: &AtlasSettings, recipe
         }
         warnings.extend(cooked.warnings.iter().map(|warning| format!("{}: {warning}", file_name(&name))));
         notes.extend(cooked.notes.iter().map(|note| format!("{}: {note}", file_name(&name))));
-        pages.push(Page { name, bytes: cooked.bytes, desc: cooked.desc, gpu_bytes: cooked.gpu_bytes });
+        pages.push(Page { name, bytes: cooked.bytes, desc: cooked.desc });
     }
 
     let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);

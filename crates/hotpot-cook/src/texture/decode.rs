@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
-use hotpot_runtime::texture::{Content, Shape, Supercompression, Texture};
+use hotpot_runtime::texture::{Content, Shape, Supercompression, Swizzle, Texture};
 use hotpot_runtime::{Family, PixelFormat};
 use image::{DynamicImage, ImageBuffer, ImageFormat};
 use rayon::prelude::*;
@@ -65,7 +65,7 @@ impl<'a> Level<'a> {
     pub fn decode(&self, index: u32) -> Result<DynamicImage> {
         let desc = self.texture.desc();
         let (format, [width, height, _]) = (desc.format, desc.level_size(self.level));
-        let is_grey = format.info().channels == "r";
+        let is_grey = format.info().channels == "r" && desc.swizzle == Swizzle::NONE;
         fn image<P: image::Pixel>(
             width: u32,
             height: u32,
@@ -74,7 +74,7 @@ impl<'a> Level<'a> {
             ImageBuffer::from_raw(width, height, samples).expect("decoders fill the whole image")
         }
         if !hotpot_codec::takes_floats(format) {
-            let texels = self.texels::<u8>(index)?;
+            let texels = swizzled(self.texels(index)?, desc.swizzle, [0, u8::MAX]);
             return Ok(match is_grey {
                 true => DynamicImage::ImageLuma8(image(
                     width,
@@ -84,7 +84,7 @@ impl<'a> Level<'a> {
                 false => DynamicImage::ImageRgba8(image(width, height, texels.into_flattened())),
             });
         }
-        let mut texels = self.texels::<f32>(index)?;
+        let mut texels = swizzled(self.texels(index)?, desc.swizzle, [0.0, 1.0]);
         let word = |value: &f32| (value * 65535.0 + 0.5) as u16;
         Ok(match (format.info().family, is_grey) {
             (Family::Float, _) => {
@@ -151,6 +151,13 @@ impl<'a> Level<'a> {
         })?;
         Ok(texels)
     }
+}
+
+fn swizzled<T: Copy>(mut texels: Vec<[T; 4]>, swizzle: Swizzle, constants: [T; 2]) -> Vec<[T; 4]> {
+    if swizzle != Swizzle::NONE {
+        texels.iter_mut().for_each(|texel| *texel = swizzle.apply(*texel, constants));
+    }
+    texels
 }
 
 /// A decoded image as a PNG file. Linear light is put on the sRGB curve.

@@ -59,8 +59,6 @@ pub struct Cooked {
     pub bytes: Vec<u8>,
     /// What it holds.
     pub desc: Desc,
-    /// What a GPU holds once it is loaded, with mips and padding.
-    pub gpu_bytes: u64,
     /// The source's width and height.
     pub source_size: [u32; 2],
     /// What the user may not have meant.

@@ -59,15 +59,8 @@ impl<'a> Job<'a> {
                 "{count} texels are not numbers or lie outside the range of {format}, and were clamped"
             ));
         }
-        let (source_size, gpu_bytes) = (self.sources.size.map(|side| side as u32), plan.gpu_bytes());
-        Ok(Cooked {
-            bytes,
-            desc: plan.desc,
-            gpu_bytes,
-            source_size,
-            warnings: plan.warnings,
-            notes: plan.notes,
-        })
+        let source_size = self.sources.size.map(|side| side as u32);
+        Ok(Cooked { bytes, desc: plan.desc, source_size, warnings: plan.warnings, notes: plan.notes })
     }
 
     /// Each face, layer or slice of level 0, from sources that are not streamed.
@@ -106,7 +99,7 @@ struct Pipeline<'a> {
 impl<'a> Pipeline<'a> {
     fn run<T: Sample>(&self) -> Result<Vec<u8>> {
         let (plan, desc) = (self.plan, &self.plan.desc);
-        let mut file = File::new(desc, self.recipe, plan.opaque)?;
+        let mut file = File::new(desc, self.recipe)?;
         let format = file.texel_format();
         let part = self.recipe.part.filter(|_| file.is_uncompressed());
         let (chain, first_given) = (&self.sources.chains[0], self.first_given());

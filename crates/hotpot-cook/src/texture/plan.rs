@@ -142,6 +142,7 @@ impl Plan {
             true_size,
             premultiplied: stays_premultiplied || wants_premultiplied == Some(true),
             bottom_up: settings.flip_y == Some(true),
+            opaque: opaque && format.is_basis(),
             ..Desc::new(format, color_space, size[0], size[1])
         };
         let has_alpha_test = usage == Usage::Cutout || settings.alpha_cutoff.is_some();
@@ -159,19 +160,6 @@ impl Plan {
             warnings,
             notes,
         })
-    }
-}
-
-impl Plan {
-    /// What a GPU holds once the texture is loaded.
-    pub fn gpu_bytes(&self) -> u64 {
-        let format = match self.desc.format {
-            // No GPU has texels of three bytes, and ETC1S with alpha is transcoded to 16-byte blocks.
-            PixelFormat::Rgb8 | PixelFormat::Bgr8 => PixelFormat::Rgba8,
-            PixelFormat::Etc1s if !self.opaque => PixelFormat::Etc2Rgba,
-            format => format,
-        };
-        Desc { format, ..self.desc }.total_bytes()
     }
 }
 

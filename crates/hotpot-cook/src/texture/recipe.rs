@@ -75,6 +75,10 @@ impl Recipe {
             let others = target.containers().into_iter().filter(|other| other.holds(shape));
             bail!("a {container} file cannot hold shape {shape}: use {}", list(others));
         }
+        let is_cube = matches!(shape, Shape::Cube | Shape::CubeArray);
+        if is_cube && container == Container::Ktx2 && self.settings.flip_y == Some(true) {
+            bail!("a ktx2 file cannot hold a flipped cube: set flip-y to false, or choose another container");
+        }
         Ok(())
     }
 }

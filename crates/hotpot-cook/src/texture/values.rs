@@ -66,7 +66,7 @@ impl Format {
     /// The formats that can be asked for.
     pub fn choices() -> impl Iterator<Item = PixelFormat> {
         use PixelFormat::*;
-        let read_only = [Bgrx8, R8Uint, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
+        let read_only = [Bgrx8, R8Uint, Rg32f, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
         PixelFormat::ALL.iter().copied().filter(move |&format| {
             Self::setting_for(format) == format
                 && format.info().family != hotpot_runtime::Family::Snorm

@@ -1,5 +1,6 @@
 //! What a texture is, apart from where its bytes lie.
 
+use super::Swizzle;
 use crate::{ColorSpace, Error, Family, PixelFormat};
 
 /// How a texture's images fit together.
@@ -90,6 +91,11 @@ pub struct Desc {
     pub premultiplied: bool,
     /// Whether the bottom row is stored first.
     pub bottom_up: bool,
+    /// Whether a Basis texture has no alpha, which decides what it is transcoded to. Other formats say so
+    /// themselves.
+    pub opaque: bool,
+    /// Where each channel is stored. Only other tools' files move them.
+    pub swizzle: Swizzle,
 }
 
 impl Desc {
@@ -118,16 +124,9 @@ impl Desc {
             true_size: [width, height],
             premultiplied: false,
             bottom_up: false,
+            opaque: false,
+            swizzle: Swizzle::NONE,
         }
-    }
-
-    /// For containers whose writers choose between linear and sRGB: linear was meant.
-    pub(super) fn trusting_color_space(mut self) -> Self {
-        let has_srgb_form = self.format.info().vulkan[1] != 0 || self.format.is_basis();
-        if self.color_space == ColorSpace::Linear && has_srgb_form {
-            self.content = Content::Data;
-        }
-        self
     }
 
     /// The levels in a chain that ends at 1×1.
@@ -154,6 +153,17 @@ impl Desc {
     /// Bytes in all levels, with no padding.
     pub fn total_bytes(&self) -> u64 {
         (0..self.levels).map(|level| self.level_bytes(level)).sum()
+    }
+
+    /// What a GPU holds once the texture is loaded, but for the driver's own alignment.
+    pub fn gpu_bytes(&self) -> u64 {
+        let format = match self.format {
+            // No GPU has texels of three bytes, and ETC1S with alpha is transcoded to 16-byte blocks.
+            PixelFormat::Rgb8 | PixelFormat::Bgr8 => PixelFormat::Rgba8,
+            PixelFormat::Etc1s if !self.opaque => PixelFormat::Etc2Rgba,
+            format => format,
+        };
+        Self { format, ..*self }.total_bytes()
     }
 
     /// Within these limits no size computed from the description overflows.

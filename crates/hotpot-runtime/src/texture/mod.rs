@@ -20,10 +20,12 @@ mod layout;
 pub mod note;
 pub mod pvr;
 mod reduced;
+mod swizzle;
 
 pub use desc::{Content, Desc, Shape};
 pub use layout::Layout;
 pub use reduced::Reduced;
+pub use swizzle::Swizzle;
 use zerocopy::{FromBytes, Immutable, KnownLayout};
 
 use crate::Error;
@@ -107,6 +109,7 @@ impl<'a> Texture<'a> {
             _ if bytes.starts_with(&ktx::MAGIC) => ktx::read,
             _ if bytes.starts_with(&ktx2::MAGIC) => ktx2::read,
             _ if bytes.starts_with(&pvr::MAGIC) => pvr::read,
+            [3, b'R', b'V', b'P', ..] => return Err(Error::Unsupported("a big-endian PVR file")),
             _ if pvr::is_version_2(bytes) => pvr::read_version_2,
             _ => return Err(Error::WrongKind("a DDS, KTX, KTX2 or PVR file")),
         };

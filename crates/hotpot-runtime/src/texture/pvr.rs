@@ -3,7 +3,7 @@
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::{Container, Desc, Layout, Shape, Texture, header_at, note, span};
+use super::{Container, Content, Desc, Layout, Shape, Texture, header_at, note, span};
 use crate::{ColorSpace, Error, Family, PixelFormat};
 
 /// The first bytes of a version 3 file, and the owner of the standard metadata.
@@ -12,8 +12,14 @@ pub const MAGIC: [u8; 4] = *b"PVR\x03";
 pub const NOTE_OWNER: [u8; 4] = *b"HPOT";
 /// The metadata key for a byte for each axis, which is non-zero if the axis is reversed.
 pub const ORIENTATION_KEY: u32 = 3;
+/// The metadata key for six letters that give the order of a cube's faces.
+const FACE_ORDER_KEY: u32 = 2;
 /// The bit of `flags` for premultiplied alpha.
 pub const PREMULTIPLIED: u32 = 2;
+/// The channel type of signed floats.
+pub const SIGNED_FLOAT: u32 = 12;
+/// The channel type of unsigned floats.
+pub const UNSIGNED_FLOAT: u32 = 13;
 
 /// The version 3 header.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, KnownLayout, Immutable)]
@@ -60,10 +66,13 @@ struct HeaderVersion2 {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, Error> {
     let header: &Header = header_at(bytes, 0)?;
-    let code = header.pixel_format.get();
+    // DXT2 and DXT4 are premultiplied DXT3 and DXT5, whose codes follow theirs.
+    let is_dxt2_or_4 = matches!(header.pixel_format.get(), 8 | 10);
+    let code = header.pixel_format.get() + u64::from(is_dxt2_or_4);
     // Channel types run unsigned normalised, signed normalised, unsigned, signed for each width; then floats.
-    let family = match header.channel_type.get() {
-        12.. => Family::Float,
+    let channel_type = header.channel_type.get();
+    let family = match channel_type {
+        SIGNED_FLOAT.. => Family::Float,
         kind if kind % 2 == 1 => Family::Snorm,
         _ => Family::Unorm,
     };
@@ -72,14 +81,20 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, Error> {
         .find(|format| format.info().family == family)
         .or_else(|| candidates().next().filter(|_| code >> 32 == 0))
         .ok_or(Error::UnknownFormat { field: "PVR pixel format", code })?;
-    let format = if format == PixelFormat::Bc1 { PixelFormat::Bc1a } else { format };
+    let format = match format {
+        PixelFormat::Bc1 => PixelFormat::Bc1a,
+        PixelFormat::Bc6h if channel_type == SIGNED_FLOAT || family == Family::Snorm => {
+            PixelFormat::Bc6hSigned
+        }
+        _ => format,
+    };
     let space = if header.color_space == 1 { ColorSpace::Srgb } else { ColorSpace::Linear };
     let mut desc = Desc {
         shape: Shape::of_faces(header.faces.get(), header.surfaces > 1, header.depth > 1)?,
         depth: header.depth.get().max(1),
         layers: header.surfaces.get().max(1),
         levels: header.levels.get().max(1),
-        premultiplied: header.flags.get() & PREMULTIPLIED != 0,
+        premultiplied: is_dxt2_or_4 || header.flags.get() & PREMULTIPLIED != 0,
         ..Desc::new(format, space, header.width.get(), header.height.get())
     };
     let (start, length) = (size_of::<Header>() as u64, header.metadata_size.get().into());
@@ -89,6 +104,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, Error> {
     {
         match (item.owner, item.key.get(), value) {
             (MAGIC, ORIENTATION_KEY, [_, y, ..]) => desc.bottom_up = *y != 0,
+            (MAGIC, FACE_ORDER_KEY, order) if desc.shape.faces() == 6 && !order.starts_with(b"XxYyZz") => {
+                return Err(Error::Unsupported("a cube map whose faces are not in the order XxYyZz"));
+            }
             (NOTE_OWNER, _, _) => note::apply(value, &mut desc),
             _ => {}
         }
@@ -109,6 +127,7 @@ pub(super) fn is_version_2(bytes: &[u8]) -> bool {
 
 pub(super) fn read_version_2(bytes: &[u8]) -> Result<Texture<'_>, Error> {
     const TWIDDLED: u32 = 0x200;
+    const NORMAL_MAP: u32 = 0x400;
     const CUBE: u32 = 0x1000;
     const VOLUME: u32 = 0x4000;
     const HAS_ALPHA: u32 = 0x8000;
@@ -128,8 +147,8 @@ pub(super) fn read_version_2(bytes: &[u8]) -> Result<Texture<'_>, Error> {
         0x1A => PixelFormat::Bgra8,
         0x1B => PixelFormat::A8,
         0x20 => PixelFormat::Bc1a,
-        0x22 => PixelFormat::Bc2,
-        0x24 => PixelFormat::Bc3,
+        0x21 | 0x22 => PixelFormat::Bc2,
+        0x23 | 0x24 => PixelFormat::Bc3,
         0x36 => PixelFormat::Etc1,
         code => return Err(Error::UnknownFormat { field: "PVR 2 pixel type", code: code.into() }),
     };
@@ -139,13 +158,17 @@ pub(super) fn read_version_2(bytes: &[u8]) -> Result<Texture<'_>, Error> {
     let format = if flags & HAS_ALPHA == 0 && header.masks[3] == 0 { format.opaque() } else { format };
     let cube = flags & CUBE != 0;
     let layers = (header.surfaces.get() / if cube { 6 } else { 1 }).max(1);
-    let desc = Desc {
+    let mut desc = Desc {
         shape: Shape::of(cube, layers > 1, false)?,
         layers,
         levels: header.further_levels.get().saturating_add(1),
+        premultiplied: matches!(flags & 0xFF, 0x21 | 0x23),
         bottom_up: flags & FLIPPED != 0,
         ..Desc::new(format, ColorSpace::Linear, header.width.get(), header.height.get())
     };
+    if flags & NORMAL_MAP != 0 {
+        desc.content = Content::Data;
+    }
     let layout = Layout::ByImage(size_of::<HeaderVersion2>() as u64);
     Ok(Texture { desc, container: Container::Pvr2, bytes, layout, supercompression: None })
 }

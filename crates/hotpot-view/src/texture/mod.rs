@@ -264,7 +264,7 @@ impl TextureView {
             ("Levels", desc.levels.to_string()),
             ("Holds", flags.join(", ")),
             ("File", widgets::kibibytes(page.size)),
-            ("GPU memory", widgets::kibibytes(desc.total_bytes())),
+            ("GPU memory", widgets::kibibytes(desc.gpu_bytes())),
         ];
         if self.shown.was_decoded() {
             facts.push(("Decoded", "on the CPU: this driver lacks the format".into()));

@@ -1,7 +1,7 @@
 //! A texture's description.
 
 use hotpot_cook::texture::Format;
-use hotpot_runtime::texture::Texture;
+use hotpot_runtime::texture::{Swizzle, Texture};
 use serde_json::{Value, json};
 
 /// The header's facts.
@@ -25,9 +25,10 @@ pub fn texture(texture: &Texture<'_>) -> Value {
         "levels": desc.levels,
         "true_size": (desc.true_size != [desc.width, desc.height]).then_some(desc.true_size),
         "premultiplied": desc.premultiplied,
+        "swizzle": (desc.swizzle != Swizzle::NONE).then_some(desc.swizzle.as_str()),
         "first_row": if desc.bottom_up { "bottom" } else { "top" },
         "supercompression": texture.supercompression().map(|scheme| lower_case(&scheme)),
-        "gpu_bytes": desc.total_bytes(),
+        "gpu_bytes": desc.gpu_bytes(),
         "file_bytes": texture.bytes().len(),
     })
 }

@@ -36,7 +36,7 @@ fn search<T: Sample>(job: &mut Job<'_>, recipe: &Recipe, usual: &Plan, floor: f6
     let plan_for =
         |format| Some(with_format(recipe, format)).and_then(|recipe| Some((job.plan(&recipe).ok()?, recipe)));
     let mut trials: Vec<_> = formats.into_iter().filter_map(plan_for).collect();
-    trials.sort_by_key(|(plan, _)| plan.gpu_bytes());
+    trials.sort_by_key(|(plan, _)| plan.desc.gpu_bytes());
 
     let judge = Judge::new(usual);
     let mut wanted: Vec<Plane<T>> = Vec::new();

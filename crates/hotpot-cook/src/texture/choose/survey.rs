@@ -95,7 +95,7 @@ fn choices<T: Sample>(job: &Job<'_>, recipe: &Recipe, usual: &Plan) -> Result<Ve
                 format: Format::Fixed(format),
                 max_size,
                 size,
-                gpu_bytes: plan.gpu_bytes(),
+                gpu_bytes: plan.desc.gpu_bytes(),
                 loss,
             });
         }

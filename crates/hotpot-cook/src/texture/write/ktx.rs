@@ -1,18 +1,16 @@
 //! KTX 1 headers and padding, and the key-value data that KTX 2 shares.
 
-use hotpot_runtime::PixelFormat;
-use hotpot_runtime::texture::ktx::{ENDIANNESS, Header, MAGIC, ORIENTATION_KEY, WRITER_KEY};
+use hotpot_runtime::texture::ktx::{ENDIANNESS, Header, MAGIC, NOTE_KEY, ORIENTATION_KEY};
 use hotpot_runtime::texture::note::Note;
 use hotpot_runtime::texture::{Desc, Layout, Shape};
 use zerocopy::IntoBytes;
 
 pub(super) fn header(desc: &Desc) -> Vec<u8> {
     let (info, gl) = (desc.format.info(), desc.format.info().gl);
-    let down = if desc.bottom_up { 'u' } else { 'd' };
-    let key_values =
-        key_values(desc, &format!("S=r,T={down}{}", if desc.shape == Shape::D3 { ",R=i" } else { "" }));
+    let axes = "STR".chars().zip(directions(desc).chars()).map(|(axis, way)| format!("{axis}={way}"));
+    let key_values = key_values(desc, &axes.collect::<Vec<_>>().join(","), NOTE_KEY);
     let base_format = match info.channels {
-        _ if matches!(desc.format, PixelFormat::A8 | PixelFormat::L8 | PixelFormat::La8) => gl.format,
+        _ if !desc.format.is_compressed() => gl.format,
         "r" => 0x1903,
         "rg" => 0x8227,
         "rgb" => 0x1907,
@@ -31,21 +29,22 @@ pub(super) fn header(desc: &Desc) -> Vec<u8> {
         gl_format: gl.format.into(),
         gl_internal_format: desc.color_space.pick(gl.internal).unwrap_or(0).into(),
         gl_base_internal_format: base_format.into(),
-        width: desc.width.into(),
-        height: desc.height.into(),
-        depth: if desc.shape == Shape::D3 { desc.depth } else { 0 }.into(),
-        layers: if desc.shape.is_array() { desc.layers } else { 0 }.into(),
-        faces: desc.shape.faces().into(),
-        levels: desc.levels.into(),
+        extent: desc.into(),
         key_value_bytes: (key_values.len() as u32).into(),
     };
     [header.as_bytes(), &key_values].concat()
 }
 
-/// The orientation and the writer, in the order of their keys as KTX 2 requires.
-pub(super) fn key_values(desc: &Desc, orientation: &str) -> Vec<u8> {
+/// A letter for the way that each axis runs.
+pub(super) fn directions(desc: &Desc) -> &'static str {
+    let all = if desc.bottom_up { "rui" } else { "rdi" };
+    if desc.shape == Shape::D3 { all } else { &all[..2] }
+}
+
+/// The orientation and the note, in the order of their keys as KTX 2 requires.
+pub(super) fn key_values(desc: &Desc, orientation: &str, note_key: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for entry in [format!("{ORIENTATION_KEY}\0{orientation}\0"), format!("{WRITER_KEY}\0{}\0", Note(desc))] {
+    for entry in [format!("{ORIENTATION_KEY}\0{orientation}\0"), format!("{note_key}\0{}\0", Note(desc))] {
         bytes.extend((entry.len() as u32).to_le_bytes());
         bytes.extend(entry.bytes());
         bytes.resize(bytes.len().next_multiple_of(4), 0);

@@ -2,13 +2,15 @@
 
 use std::num::NonZeroU8;
 
-use hotpot_runtime::texture::ktx2::{Header, LevelEntry, MAGIC};
-use hotpot_runtime::texture::{Desc, Shape, Supercompression};
+use hotpot_runtime::texture::ktx::WRITER_KEY;
+use hotpot_runtime::texture::ktx2::{Header, LevelEntry, MAGIC, channel};
+use hotpot_runtime::texture::{Desc, Supercompression};
 use hotpot_runtime::{ColorSpace, PixelFormat};
 use ktx2::dfd::{Basic, Block, ChannelTypeQualifiers, DataFormatFlags, SampleInformation};
 use ktx2::{ColorModel, ColorPrimaries, TransferFunction};
 use zerocopy::IntoBytes;
 
+use super::ktx::{directions, key_values};
 use crate::texture::resample::gcd;
 use crate::{Error, Result};
 
@@ -19,34 +21,29 @@ pub(super) struct Packed<'a> {
     pub levels: &'a [Vec<u8>],
 }
 
-pub(super) fn supercompressed(desc: &Desc, opaque: bool, packed: &Packed<'_>) -> Result<Vec<u8>> {
-    let (mut file, _) = header(desc, opaque, Some(packed))?;
+pub(super) fn supercompressed(desc: &Desc, packed: &Packed<'_>) -> Result<Vec<u8>> {
+    let (mut file, _) = header(desc, Some(packed))?;
     packed.levels.iter().rev().for_each(|level| file.extend(level));
     Ok(file)
 }
 
 /// Everything before the levels, and where they go: smallest first, as a stream would want them.
-pub(super) fn header(
-    desc: &Desc,
-    opaque: bool,
-    packed: Option<&Packed<'_>>,
-) -> Result<(Vec<u8>, Vec<LevelEntry>)> {
+pub(super) fn header(desc: &Desc, packed: Option<&Packed<'_>>) -> Result<(Vec<u8>, Vec<LevelEntry>)> {
     let vk_format = desc.color_space.pick(desc.format.info().vulkan).unwrap_or(0);
     let (mut basic, type_size) = match ktx2::Format::new(vk_format) {
         Some(format) => Basic::from_format(format)
             .map_err(|error| Error::new(format_args!("{}: {error}", desc.format)))?,
-        None => (basis_descriptor(desc, opaque), 1),
+        None => (basis_descriptor(desc), 1),
     };
     basic.flags.set(DataFormatFlags::ALPHA_PREMULTIPLIED, desc.premultiplied);
     if packed.is_some() {
-        // Readers of every revision of the specification take 0 here; older ones take nothing else.
+        // Revision 4 of the specification has writers keep these, but readers take 0. Earlier revisions,
+        // and their validators, allow nothing else.
         basic.bytes_planes = [0; 8];
     }
     let block = Block::Basic(basic).to_vec();
     let descriptor = [&(block.len() as u32 + 4).to_le_bytes(), block.as_slice()].concat();
-    let down = if desc.bottom_up { 'u' } else { 'd' };
-    let key_values =
-        super::ktx::key_values(desc, &format!("r{down}{}", if desc.shape == Shape::D3 { "i" } else { "" }));
+    let key_values = key_values(desc, directions(desc), WRITER_KEY);
 
     let descriptor_offset = size_of::<Header>() + desc.levels as usize * size_of::<LevelEntry>();
     let key_value_offset = descriptor_offset + descriptor.len();
@@ -81,12 +78,7 @@ pub(super) fn header(
         magic: MAGIC,
         vk_format: vk_format.into(),
         type_size: type_size.into(),
-        width: desc.width.into(),
-        height: desc.height.into(),
-        depth: if desc.shape == Shape::D3 { desc.depth } else { 0 }.into(),
-        layers: if desc.shape.is_array() { desc.layers } else { 0 }.into(),
-        faces: desc.shape.faces().into(),
-        levels: desc.levels.into(),
+        extent: desc.into(),
         supercompression: packed.map_or(0, |packed| packed.scheme as u32).into(),
         descriptor_offset: (descriptor_offset as u32).into(),
         descriptor_length: (descriptor.len() as u32).into(),
@@ -102,13 +94,11 @@ pub(super) fn header(
 }
 
 /// Basis formats have no `VkFormat`, so their descriptor is all that names them.
-fn basis_descriptor(desc: &Desc, opaque: bool) -> Basic {
-    const RGB: u8 = 0;
-    const UASTC_RGBA: u8 = 3;
-    const ETC1S_ALPHA: u8 = 15;
-    let (model, channels): (_, &[u8]) = match (desc.format, opaque) {
+fn basis_descriptor(desc: &Desc) -> Basic {
+    use channel::{ETC1S_AAA, RGB, UASTC_RGBA};
+    let (model, channels): (_, &[u8]) = match (desc.format, desc.opaque) {
         (PixelFormat::Etc1s, true) => (ColorModel::ETC1S, &[RGB]),
-        (PixelFormat::Etc1s, false) => (ColorModel::ETC1S, &[RGB, ETC1S_ALPHA]),
+        (PixelFormat::Etc1s, false) => (ColorModel::ETC1S, &[RGB, ETC1S_AAA]),
         (_, true) => (ColorModel::UASTC, &[RGB]),
         (_, false) => (ColorModel::UASTC, &[UASTC_RGBA]),
     };

@@ -31,13 +31,12 @@ enum Kind {
 /// A file being written.
 pub(super) struct File {
     desc: Desc,
-    opaque: bool,
     kind: Kind,
     bytes: Vec<u8>,
 }
 
 impl File {
-    pub fn new(desc: &Desc, recipe: &Recipe, opaque: bool) -> Result<Self> {
+    pub fn new(desc: &Desc, recipe: &Recipe) -> Result<Self> {
         let default_zstd = if desc.format == PixelFormat::Uastc { Zstd::ON } else { Zstd(0) };
         let Zstd(level) = recipe.settings.zstd.unwrap_or(default_zstd);
         let after = |header: Vec<u8>, kind: fn(u64) -> Kind| (kind(header.len() as u64), header);
@@ -50,11 +49,11 @@ impl File {
             Container::Ktx2 if desc.format == PixelFormat::Etc1s => (Kind::Etc1s, Vec::new()),
             Container::Ktx2 if level > 0 => (Kind::Zstd { level }, Vec::new()),
             Container::Ktx2 => {
-                let (header, index) = ktx2::header(desc, opaque, None)?;
+                let (header, index) = ktx2::header(desc, None)?;
                 (Kind::Ktx2 { index }, header)
             }
         };
-        let mut file = Self { desc: *desc, opaque, kind, bytes: Vec::new() };
+        let mut file = Self { desc: *desc, kind, bytes: Vec::new() };
         let size = file.layout().end(&file.buffer_desc());
         let room = usize::try_from(size).ok().and_then(|size| bytemuck::try_zeroed_vec(size).ok());
         file.bytes = room.ok_or_else(|| {
@@ -129,7 +128,6 @@ impl File {
                 let levels = levels.collect::<std::io::Result<Vec<_>>>().map_err(Error::new)?;
                 ktx2::supercompressed(
                     &desc,
-                    self.opaque,
                     &ktx2::Packed { scheme: Supercompression::Zstd, global_data: &[], levels: &levels },
                 )
             }
@@ -149,7 +147,7 @@ impl File {
                     global_data: &basis.global_data,
                     levels: &basis.levels,
                 };
-                ktx2::supercompressed(&desc, !basis.has_alpha, &packed)
+                ktx2::supercompressed(&Desc { opaque: !basis.has_alpha, ..desc }, &packed)
             }
         }
     }

@@ -2,17 +2,19 @@
 
 use hotpot_runtime::texture::Desc;
 use hotpot_runtime::texture::note::Note;
-use hotpot_runtime::texture::pvr::{Header, MAGIC, Metadata, NOTE_OWNER, ORIENTATION_KEY, PREMULTIPLIED};
+use hotpot_runtime::texture::pvr::{
+    Header, MAGIC, Metadata, NOTE_OWNER, ORIENTATION_KEY, PREMULTIPLIED, SIGNED_FLOAT, UNSIGNED_FLOAT,
+};
 use hotpot_runtime::{Family, PixelFormat};
 use zerocopy::IntoBytes;
 
 pub(super) fn header(desc: &Desc) -> Vec<u8> {
     const BYTE: u32 = 0;
     const SHORT: u32 = 4;
-    const FLOAT: u32 = 12;
     let info = desc.format.info();
     let channel_type = match info.family {
-        Family::Float => FLOAT,
+        _ if desc.format == PixelFormat::Bc6h => UNSIGNED_FLOAT,
+        Family::Float => SIGNED_FLOAT,
         _ if desc.format.is_compressed() || info.gl.data_type == PixelFormat::R8.info().gl.data_type => BYTE,
         _ => SHORT,
     };

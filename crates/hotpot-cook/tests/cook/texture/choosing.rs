@@ -81,11 +81,11 @@ fn a_survey_knows_the_exact_size_of_each_choice_and_ranks_their_losses() {
     let file = grainy(40);
     for platform in ["desktop", "gles1", "gles3"] {
         let choices = survey(platform, &file, "");
-        assert_eq!(choices[0].gpu_bytes, on(platform, &file, "").gpu_bytes);
+        assert_eq!(choices[0].gpu_bytes, on(platform, &file, "").desc.gpu_bytes());
         for choice in &choices {
             let size = choice.max_size.map_or(String::new(), |side| format!("max-size={side}"));
             assert_eq!(
-                on(platform, &file, &format!("format={} {size}", choice.format)).gpu_bytes,
+                on(platform, &file, &format!("format={} {size}", choice.format)).desc.gpu_bytes(),
                 choice.gpu_bytes
             );
         }

@@ -59,6 +59,35 @@ fn ktx_headers_and_alignment_are_exact() {
 }
 
 #[test]
+fn ktx_1_has_one_reserved_key_and_repeats_a_plain_format_as_its_base() {
+    let file = red(2, 2, "format=bgra8 container=ktx usage=data");
+    assert_eq!([24, 32].map(|at| word(&file, at)), [0x80E1; 2]);
+    let key_values = String::from_utf8_lossy(&file[64..][..word(&file, 60) as usize]);
+    assert!(key_values.contains("KTXorientation\0S=r,T=d\0") && key_values.matches("KTX").count() == 1);
+    assert_eq!(Texture::open(&file).unwrap().desc().content, hotpot_runtime::texture::Content::Data);
+}
+
+#[test]
+fn pvr_says_that_bc6h_is_unsigned() {
+    let mut file = red(4, 4, "format=bc6h container=pvr");
+    assert_eq!((word(&file, 20), Texture::open(&file).unwrap().desc().format), (13, PixelFormat::Bc6h));
+    file[20] = 12;
+    assert_eq!(Texture::open(&file).unwrap().desc().format, PixelFormat::Bc6hSigned);
+}
+
+#[test]
+fn gpu_memory_is_the_same_when_cooked_and_when_read_back() {
+    let (opaque, clear) = (png(8, 8, |_, _| RED), png(8, 8, |x, _| [255, 0, 0, 30 * x as u8]));
+    let cases = [(&opaque, "rgb8", 256), (&clear, "bc7", 64), (&opaque, "etc1s", 32), (&clear, "etc1s", 64)];
+    for (file, format, bytes) in cases.into_iter().filter(|case| cfg!(feature = "basis") || case.1 != "etc1s")
+    {
+        let cooked = cook(file, &format!("format={format} mips=none"));
+        let read_back = Texture::open(&cooked.bytes).unwrap().desc().gpu_bytes();
+        assert_eq!([cooked.desc.gpu_bytes(), read_back], [bytes; 2], "{format}");
+    }
+}
+
+#[test]
 fn sloppy_dds_headers_load_and_short_files_do_not() {
     let good = red(8, 8, "format=bc1 container=dds-legacy");
     let mut sloppy = good.clone();
@@ -91,6 +120,7 @@ fn what_a_container_cannot_hold_is_refused_with_one_that_can() {
         ("container=dds zstd=3", "ktx2"),
         ("container=dds format=rgb8 shape=array", "rgba8"),
         ("container=dds-legacy shape=array", "ktx"),
+        ("shape=cube flip-y=true", "flip-y to false"),
     ] {
         let message = try_cook(&[row(&[RED])], text).unwrap_err().message;
         assert!(message.contains(fix), "{text}: {message}");

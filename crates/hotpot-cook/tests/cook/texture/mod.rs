@@ -3,6 +3,7 @@
 mod choosing;
 mod color;
 mod containers;
+mod foreign;
 mod input;
 mod mips;
 mod parts;

@@ -124,7 +124,7 @@ fn images_that_do_not_fit_together_are_refused() {
 
 #[test]
 fn a_flipped_cube_is_upright_again_as_a_source() {
-    let flipped = try_cook(&faces(6), "shape=cube flip-y=true mips=none").unwrap();
+    let flipped = try_cook(&faces(6), "shape=cube flip-y=true mips=none container=ktx").unwrap();
     assert_eq!(
         cook(&flipped.bytes, "mips=none").bytes,
         try_cook(&faces(6), "shape=cube mips=none").unwrap().bytes

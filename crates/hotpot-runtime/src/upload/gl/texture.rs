@@ -5,7 +5,7 @@ use std::vec::Vec;
 use glow::{ALPHA, BLUE, GREEN, HasContext, ONE, PixelUnpackData, RED, ZERO};
 
 use super::{accepted, clear_errors};
-use crate::texture::{Desc, Image, Shape};
+use crate::texture::{Desc, Image, Shape, Swizzle};
 use crate::upload::{Images, UploadError, check_image, within};
 use crate::{ColorSpace, Family, Gl, PixelFormat};
 
@@ -101,6 +101,10 @@ fn offers(gl: &impl HasContext, desc: &Desc) -> Vec<Offer> {
             (if is_known { core::slice::from_ref(&desc.format) } else { &[] }, None)
         }
         _ => (core::slice::from_ref(&desc.format), None),
+    };
+    let swizzle = match desc.swizzle {
+        Swizzle::NONE => swizzle,
+        own => Some(own.apply(swizzle.unwrap_or([RED, GREEN, BLUE, ALPHA]), [ZERO, ONE])),
     };
     let has_legacy_name = matches!(desc.format, L8 | A8 | La8);
     let mut offers = Vec::new();

@@ -26,8 +26,8 @@ pub fn texture_format(format: PixelFormat, color_space: ColorSpace) -> Option<Te
         TextureFormat::Astc { block, channel }
     } else {
         spelt_like!(info.webgpu, TextureFormat:
-            R8Unorm Rg8Unorm Rgba8Unorm Bgra8Unorm R8Uint R16Unorm Rg16Unorm Rgba16Unorm Rgb10a2Unorm
-            R16Float Rg16Float Rgba16Float R32Float Rgba32Float Rg11b10Ufloat Rgb9e5Ufloat
+            R8Unorm Rg8Unorm Rgba8Unorm Bgra8Unorm R8Uint R16Unorm Rg16Unorm Rgba16Unorm Rgba16Snorm
+            Rgb10a2Unorm R16Float Rg16Float Rgba16Float R32Float Rg32Float Rgba32Float Rg11b10Ufloat Rgb9e5Ufloat
             Bc1RgbaUnorm Bc2RgbaUnorm Bc3RgbaUnorm Bc4RUnorm Bc4RSnorm Bc5RgUnorm Bc5RgSnorm
             Bc6hRgbUfloat Bc6hRgbFloat Bc7RgbaUnorm Etc2Rgb8Unorm Etc2Rgb8A1Unorm Etc2Rgba8Unorm
             EacR11Unorm EacR11Snorm EacRg11Unorm EacRg11Snorm)?

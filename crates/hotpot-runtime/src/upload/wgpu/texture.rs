@@ -3,7 +3,8 @@
 use wgpu::{Extent3d, Features, TextureDimension, TextureUsages, TextureViewDimension};
 
 use super::texture_format;
-use crate::texture::{Desc, Shape};
+use crate::Error;
+use crate::texture::{Desc, Shape, Swizzle};
 use crate::upload::{Images, UploadError, check_image, within};
 
 /// A texture that can be sampled and copied.
@@ -23,6 +24,9 @@ pub fn upload_texture(
 ) -> Result<WgpuTexture, UploadError> {
     let desc = images.desc();
     let format = format_for(device.features(), &desc).ok_or_else(|| UploadError::refusing(&desc))?;
+    if desc.swizzle != Swizzle::NONE {
+        return Err(Error::Unsupported("uploading a swizzled texture with wgpu").into());
+    }
     let limits = device.limits();
     let (dimension, side_limit, depth_or_array_layers) = match desc.shape {
         Shape::D3 => (TextureDimension::D3, limits.max_texture_dimension_3d, desc.depth),

@@ -70,7 +70,7 @@ impl Format {
 
     fn is_choice(&format: &PixelFormat) -> bool {
         use PixelFormat::*;
-        let read_only = [Bgrx8, R8Uint, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
+        let read_only = [Bgrx8, R8Uint, Rg32f, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
         Self::setting_for(format) == format
             && format.info().family != hotpot_runtime::Family::Snorm
             && !read_only.contains(&format)

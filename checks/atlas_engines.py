@@ -16,6 +16,7 @@ import unittest
 from typing import Any
 
 import numpy as np
+from manual import make_sample, sample
 from PIL import Image
 from support import CORPUS, ROOT, TOOLS, Check, corpus, hotpot
 
@@ -26,6 +27,8 @@ COLUMNS, CELL = 12, 130
 class Engines(Check):
     def open_page(self, page: str) -> dict[str, Any]:
         """Serves the scratch folder to Chromium, and gives what the page posts back."""
+        shutil.copy(MODULES / "pixi.js/dist/pixi.min.js", self.scratch / "pixi.js")
+        shutil.copy(MODULES / "phaser/dist/phaser.min.js", self.scratch / "phaser.js")
         results: queue.Queue[dict[str, Any]] = queue.Queue()
 
         class Handler(http.server.SimpleHTTPRequestHandler):
@@ -64,8 +67,6 @@ class Engines(Check):
         grid = {"names": names, "columns": COLUMNS, "cell": CELL, "sheets": pages}
         (self.scratch / "grid.json").write_text(json.dumps(grid))
         shutil.copy(ROOT / "checks/atlas/draw.html", self.scratch)
-        shutil.copy(MODULES / "pixi.js/dist/pixi.min.js", self.scratch / "pixi.js")
-        shutil.copy(MODULES / "phaser/dist/phaser.min.js", self.scratch / "phaser.js")
         result = self.open_page(f"draw.html#{engine}")
         self.assertNotIn("error", result)
 
@@ -90,6 +91,18 @@ class Engines(Check):
     def test_phaser_draws_every_sprite(self) -> None:
         # Phaser parses turned frames, but does not support drawing them.
         self.draw("phaser", rotate=False)
+
+    def test_the_manuals_sample(self) -> None:
+        for name in "idle", "walk1", "walk2":
+            make_sample(self.scratch / f"sprites/hero/{name}.png")
+        hotpot("atlas", self.scratch / "sprites", "-o", self.scratch / "sheet.json")
+        pixi, phaser = sample("atlases.md", "js").split("\n\n")
+        preload, create = phaser.strip().rsplit("\n", 1)
+        page = (ROOT / "checks/atlas/sample.html").read_text()
+        for name, code in {"PIXI": pixi, "PRELOAD": preload, "CREATE": create}.items():
+            page = page.replace(f"/*{name}*/", code)
+        (self.scratch / "sample.html").write_text(page)
+        self.assertEqual(self.open_page("sample.html"), {"pixi": [16, 2], "phaser": ["hero/idle.png", 16]})
 
 
 if __name__ == "__main__":

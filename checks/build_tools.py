@@ -14,7 +14,6 @@ AWKWARD_NAMES = ["3d", "class", "self", "NULL", 'q"uote', "back\\slash", "a*/b",
 class Tools(Check):
     def copy_example(self, name: str) -> Path:
         root = self.scratch / "a folder (é)"
-        shutil.copytree(ROOT / "cmake", root / "cmake")
         shutil.copytree(ROOT / "examples" / name, root / "examples" / name, ignore=shutil.ignore_patterns("target"))
         return root / "examples" / name
 

@@ -1,122 +1,33 @@
 #!/usr/bin/env python3
-"""The docs' commands run, their manifests are valid, and their links lead somewhere."""
+"""The manual's manifests are valid, its code runs, and its links lead somewhere. docs_commands.py has its commands."""
 
 import json
-import os
 import re
-import shlex
-import shutil
-import tempfile
 import tomllib
 import unittest
-from collections.abc import Iterator
+from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
 
-from PIL import Image
-from support import HOTPOT, ROOT, Check, hotpot, run
+from manual import FENCED, PAGES, ManualCheck, blocks, make_sample, sample
+from support import ROOT, hotpot, run
 
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
-FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
-# The installed program, the one just built, or Cargo running it.
-PROGRAM = re.compile(r"(?:\w+=\S+ )*(?:(?:[^\s=]*/)?hotpot|cargo run(?: --release| --locked| -p hotpot)* --) (.*)")
-OUTPUT_FLAGS = {"-o", "--out", "--output", "--diff", "--bundle", "--cache-dir", "--platform-dir"}
 CARGO_TABLES = {"package", "dependencies", "build-dependencies"}
-MODELS = {
-    ".obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
-    ".fbx": """; FBX 7.4.0 project file
-FBXHeaderExtension: {
-    FBXVersion: 7400
+# Every block in these languages is run or is plain text, whatever its page.
+ANYWHERE = {"", "sh", "toml", "xml", "yaml"}
+# Any other block needs code around it: here, in docs_commands.py, in atlas_engines.py or in gpu/tests/gpu/samples.rs.
+WITH_TESTS = {
+    ("docs/atlases.md", "js"): 1,
+    ("docs/cmake-and-cargo.md", "cmake"): 1,
+    ("docs/cmake-and-cargo.md", "rust"): 1,
+    ("docs/formats/hmesh.md", "rust"): 1,
+    ("docs/meshes.md", "lua"): 1,
+    ("docs/resources-xml.md", "c"): 1,
+    ("docs/runtime.md", "c"): 1,
+    ("docs/runtime.md", "cmake"): 1,
+    ("docs/runtime.md", "rust"): 1,
+    ("docs/upload.md", "rust"): 2,
 }
-Objects: {
-    Geometry: 1, "Geometry::a", "Mesh" {
-        Vertices: *9 { a: 0,0,0,1,0,0,0,1,0 }
-        PolygonVertexIndex: *3 { a: 0,1,-3 }
-    }
-    Model: 2, "Model::a", "Mesh" {
-    }
-}
-Connections: {
-    C: "OO",2,0
-    C: "OO",1,2
-}
-""",
-    ".gltf": json.dumps(
-        {
-            "asset": {"version": "2.0"},
-            "scenes": [{"nodes": [0]}],
-            "nodes": [{"mesh": 0}],
-            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
-            "bufferViews": [{"buffer": 0, "byteLength": 36}],
-            "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}],
-        }
-    ),
-}
-
-
-def blocks(language: str) -> Iterator[tuple[str, str]]:
-    """Each fenced block in a language, after the name of its page."""
-    for page in PAGES:
-        for found, body in FENCED.findall(page.read_text()):
-            if found == language:
-                yield str(page.relative_to(ROOT)), body
-
-
-def commands(block: str) -> Iterator[list[str]]:
-    """The arguments of each call of hotpot, less comments and redirections."""
-    for line in re.split(r"\n|&&", block.replace("\\\n", " ")):
-        if call := PROGRAM.match(line.strip().removeprefix("$ ")):
-            yield shlex.split(re.split(r" [>|&]", call[1])[0], comments=True)
-
-
-def make_sample(path: Path) -> None:
-    """Makes a file of the kind that its extension names. A name without one is a folder of images."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    match path.suffix:
-        case "":
-            make_sample(path / "brick.png")
-        case ".png" | ".jpg" | ".jpeg" | ".tga" | ".bmp" | ".webp":
-            side = 8 if "half" in path.stem else 16
-            Image.radial_gradient("L").resize((side, side)).convert("RGB").save(path)
-        case ".hdr":
-            path.write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16 +X 32\n" + b"\x80" * 4 * 16 * 32)
-        case suffix if suffix in MODELS:
-            path.write_text(MODELS[suffix])
-        case ".dds" | ".ktx" | ".ktx2" | ".pvr":
-            cook_sample("texture", ".png", path)
-        case ".hmesh" | ".glb":
-            cook_sample("mesh", ".obj", path)
-        case ".hatlas":
-            cook_sample("atlas", ".png", path)
-        case ".exr":
-            cook_sample("decode", ".dds", path)
-        case ".json":
-            cook_sample("report", "", path)
-        case _:
-            raise AssertionError(f"make_sample does not know how to make {path.name}")
-
-
-def cook_sample(command: str, source_suffix: str, path: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, f"source{source_suffix}")
-        make_sample(source)
-        hotpot(command, source, "-o", path)
-
-
-def make_inputs(arguments: list[str], folder: Path) -> None:
-    """Makes what a command reads, unless an earlier one has."""
-    for before, word in zip(arguments, arguments[1:]):
-        path = folder / word.replace("*", "any")
-        is_file_name = re.search(r"/|\.[a-z]\w{2,}$", word) is not None
-        is_project = before in ["build", "report", "clean", "init", "atlas"]
-        if word.startswith("-") or before in OUTPUT_FLAGS or path.exists() or not (is_file_name or is_project):
-            continue
-        if word.startswith("examples/"):
-            example = Path(*Path(word).parts[:2])
-            shutil.copytree(ROOT / example, folder / example, ignore=shutil.ignore_patterns("cooked", "target"))
-        else:
-            make_sample(path)
 
 
 def anchors(page: Path) -> set[str]:
@@ -125,42 +36,46 @@ def anchors(page: Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-class Docs(Check):
-    def setUp(self) -> None:
-        super().setUp()
-        # No sample may reach the cache or the servers of whoever runs this.
-        for name in [name for name in os.environ if name.startswith(("HOTPOT_REMOTE", "HOTPOT_CACHE"))]:
-            del os.environ[name]
+class Docs(ManualCheck):
+    def test_every_sample_has_a_test(self) -> None:
+        found = [(str(page.relative_to(ROOT)), language) for page in PAGES for language, _ in FENCED.findall(page.read_text())]
+        self.assertEqual(Counter(block for block in found if block[1] not in ANYWHERE), WITH_TESTS)
 
-    def new_project(self) -> Path:
-        project = Path(tempfile.mkdtemp(dir=self.scratch), "game")
-        make_sample(project / "assets")
-        return project
+    def test_the_cmake_module(self) -> None:
+        project = self.new_project()
+        hotpot("cmake", "-o", project / "cmake/Hotpot.cmake")
+        (project / "hotpot.toml").write_text('source = "assets"\n')
+        (project / "main.c").write_text("int main(void) { return 0; }\n")
+        self.build_with_cmake(project, sample("cmake-and-cargo.md", "cmake"))
+        run("cmake", "--install", project / "build", "--prefix", self.scratch)
+        self.assertTrue((self.scratch / "bin/assets/brick.dds").is_file())
 
-    def check_command(self, arguments: list[str], project: Path) -> None:
-        line = " ".join(arguments)
-        self.assertNotRegex(line, r"(^| )[/~]", "a sample names files in its own folder")
-        if "[" in line:
-            # A synopsis.
-            known = re.findall(r"--[\w-]+", hotpot(arguments[0], "--help").stdout)
-            self.assertEqual([flag for flag in re.findall(r"--[\w-]+", line) if flag not in known], [])
-        elif re.search(r"^view |--remote-|--watch", line):
-            # These need a window or a server, or never end. Arguments before --help are still parsed.
-            hotpot(*arguments, "--help")
-        else:
-            make_inputs(arguments, project)
-            expanded = [sorted(project.glob(word)) if "*" in word else [word] for word in arguments]
-            run(HOTPOT, *(str(word) for words in expanded for word in words), cwd=project)
+    def test_the_build_script(self) -> None:
+        project = self.new_project()
+        (project / "hotpot.toml").write_text('source = "assets"\n')
+        (project / "build.rs").write_text(sample("cmake-and-cargo.md", "rust"))
+        (project / "Cargo.toml").write_text('[package]\nname = "game"\nedition = "2024"\n[[bin]]\nname = "game"\npath = "main.rs"\n')
+        (project / "main.rs").write_text('fn main() { assert_eq!(include_bytes!(concat!(env!("HOTPOT_ASSETS"), "/brick.dds"))[0], 68) }')
+        run("cargo", "run", cwd=project, env={"CARGO_TARGET_DIR": str(project / "target")})
 
-    def test_commands_run(self) -> None:
-        count = 0
-        for page, block in blocks("sh"):
-            project = self.new_project()
-            for arguments in commands(block):
-                count += 1
-                with self.subTest(page=page, command=shlex.join(arguments)):
-                    self.check_command(arguments, project)
-        self.assertGreater(count, 20)
+    def test_the_lua_mesh(self) -> None:
+        (self.scratch / "mesh.lua").write_text(sample("meshes.md", "lua"))
+        hotpot("mesh", self.scratch / "mesh.lua", "-o", self.scratch / "mesh.hmesh")
+        self.assertEqual(json.loads(hotpot("info", self.scratch / "mesh.hmesh", "--json").stdout)["triangles"], 1)
+
+    def test_resource_h(self) -> None:
+        project = self.new_project()
+        make_sample(project / "art/title.png")
+        (project / "credits.txt").touch()
+        (project / "Resources.xml").write_text(sample("resources-xml.md", "xml"))
+        hotpot("build", project, "--platform", "ios")
+        claims = re.findall(r"(\S+) +/\* (.*) \*/", sample("resources-xml.md", "c"))
+        self.assertEqual(len(claims), 4)
+        tests = [f"assert(!strcmp({field}, {value}));" if value[0] == '"' else f"assert({field});" for field, value in claims]
+        headers = '#include <assert.h>\n#include <string.h>\n#include "cooked/ios/Resource.h"\n'
+        (project / "main.c").write_text(f"{headers}int main(void) {{ {' '.join(tests)} }}\n")
+        run("cc", "main.c", "-o", "main", cwd=project)
+        run(project / "main")
 
     def test_manifests_are_valid(self) -> None:
         manifests = [(page, "Resources.xml", block) for page, block in blocks("xml")]

@@ -61,7 +61,7 @@ class Portability(Check):
             manifest += f"[[rule]]\nmatch = '{index}.png'\nplatforms = '{platform}'\n{keys}\n"
         for path in "formats/jpeg/hopper.jpg", "meshes/obj/blender_282_suzanne.obj", "meshes/fbx/maya_cube_7500_binary.fbx":
             shutil.copy(corpus(path)[0], source)
-        manifest += "[[rule]]\nmatch = '*.jpg'\nformat = 'rgba8'\n"
+        manifest += "[[rule]]\nmatch = '*.jpg'\nformat = 'rgba8'\n[[rule]]\nmatch = '*.obj'\nlods = 2\nmeshlets = true\n"
         (source / "hotpot.toml").write_text(f"[platform.desktop]\n{manifest}")
 
     def build(self, name: str, *program: str | Path) -> dict[str, bytes]:
@@ -80,8 +80,10 @@ class Portability(Check):
             self.assert_same(cpu, "qemu-x86_64", "-cpu", cpu, HOTPOT)
 
     def test_neon_gives_the_same_bytes(self) -> None:
-        cargo("build", "--package", "hotpot", "--no-default-features", "--target", ARM)
-        self.make_project(PIPELINE)
+        # GCC fuses operations only when it optimises, so this shows that hotpot-native replaces the crate's code.
+        fused = "--config", "profile.dev.package.meshopt.opt-level=2"
+        cargo("build", "--package", "hotpot", "--no-default-features", "--features", "astc", *fused, "--target", ARM)
+        self.make_project(PIPELINE + [keys for keys in LIBRARY_ENCODERS if "'astc-" in keys])
         self.assert_same("neon", "qemu-aarch64", "-s", "256M", "-L", "/usr/aarch64-linux-gnu", CROSS / ARM / "debug/hotpot")
 
     def test_the_pure_rust_crates_compile_for_wasm(self) -> None:

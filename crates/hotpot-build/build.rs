@@ -1,19 +1,21 @@
 //! Hashes the code that cooks into `HOTPOT_CODE`, which is part of every job's key.
 //!
 //! Checkouts between two releases share a version number but not their output, and they share a cache.
-//! Published crates, whose neighbours are not at these paths, never change under their number.
+//! A packaged crate has no neighbours, but a lock file of its own, which holds their checksums.
 
 use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3;
 
-const CODE: [&str; 6] = [
+const CODE: [&str; 8] = [
     "../hotpot-codec/src",
     "../hotpot-cook/src",
+    "../hotpot-native/build",
+    "../hotpot-native/src",
     "../hotpot-runtime/src",
     "src/job.rs",
     "../../Cargo.lock",
-    "../../.cargo/config.toml",
+    "Cargo.lock",
 ];
 
 fn main() -> std::io::Result<()> {
@@ -22,10 +24,6 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={}", path.display());
         add(path, &mut hasher)?;
     }
-    // Without the flags in `.cargo/config.toml`, which `cargo install --git` does not read, astcenc
-    // gives other bytes.
-    println!("cargo::rerun-if-env-changed=HOST_CXXFLAGS");
-    hasher.update(std::env::var("HOST_CXXFLAGS").unwrap_or_default().as_bytes());
     println!("cargo::rustc-env=HOTPOT_CODE={:016x}", hasher.digest());
     Ok(())
 }

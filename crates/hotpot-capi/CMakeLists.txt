@@ -3,7 +3,11 @@
 
 cmake_minimum_required(VERSION 3.20)
 
-file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../../Cargo.toml" version_line REGEX "^version = " LIMIT_COUNT 1)
+# A packaged crate has its own version, and one in a checkout has the workspace's.
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/Cargo.toml" version_line REGEX "^version = " LIMIT_COUNT 1)
+if(NOT version_line)
+  file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../../Cargo.toml" version_line REGEX "^version = " LIMIT_COUNT 1)
+endif()
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(hotpot-runtime VERSION "${version}" DESCRIPTION "Loads the assets that hotpot cooks" LANGUAGES C)
 

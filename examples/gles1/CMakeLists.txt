@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(chain C)
 
-include(../../cmake/Hotpot.cmake)
+include(../../crates/hotpot/cmake/Hotpot.cmake)
 find_package(hotpot-runtime QUIET)
 if(NOT hotpot-runtime_FOUND)
   add_subdirectory(../../crates/hotpot-capi hotpot-runtime)

@@ -10,3 +10,5 @@ pub mod mesh;
 pub mod texture;
 
 pub use error::{Error, Result};
+// Linking it keeps meshoptimizer and ufbx from rounding differently on Arm.
+use hotpot_native as _;

@@ -23,6 +23,11 @@ impl Failure {
     pub fn in_file(path: &std::path::Path, cause: impl Display) -> Self {
         Self::Fault(format!("{}: {cause}", path.display()))
     }
+
+    /// Flags that are out of range, or that cannot go together, whatever the source holds.
+    pub fn in_flags(cause: impl Display) -> Self {
+        Self::Usage(cause.to_string())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -117,6 +122,7 @@ impl Console {
     }
 }
 
-fn to_stderr(message: impl Display) {
+/// Prints a line, in one piece. A closed pipe is not an error.
+pub fn to_stderr(message: impl Display) {
     let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
 }

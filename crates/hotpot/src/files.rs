@@ -68,6 +68,9 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         .prefix(".hotpot")
         .make_in(folder_of(path), |path| std::fs::File::create_new(path))?;
     file.write_all(bytes)?;
-    file.persist(path)?;
+    // Unlike `persist`, this can replace a file that a game has open on Windows, and takes long paths there.
+    let mut temporary = file.into_temp_path();
+    std::fs::rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
     Ok(())
 }

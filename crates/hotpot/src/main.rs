@@ -6,6 +6,7 @@ mod describe;
 mod files;
 mod heap;
 mod model_files;
+mod panics;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -35,7 +36,10 @@ fn main() -> ExitCode {
         // Threads are still needed to plan, and for what the farm fails to do.
         args.send_everything = cli.jobs.take_if(|jobs| *jobs == 0).is_some();
     }
-    let outcome = start_threads(cli.jobs).and_then(|()| cli.command.run(&cli.console));
+    panics::describe_briefly();
+    let inputs = cli.command.inputs();
+    let outcome =
+        start_threads(cli.jobs).and_then(|()| panics::guard(&inputs, || cli.command.run(&cli.console)));
     cli.console.timing("total", started.elapsed());
     cli.console.finish(outcome)
 }
@@ -44,7 +48,8 @@ fn main() -> ExitCode {
 /// that follows it, since that is usually a file.
 fn arguments() -> Vec<OsString> {
     let mut words: Vec<OsString> = Vec::new();
-    for word in std::env::args_os() {
+    // On Windows it is for the program to expand `*.png`.
+    for word in wild::args_os() {
         let is_long_flag = |last: &str| last.len() > 2 && last.starts_with("--") && !last.contains('=');
         match words.last_mut() {
             Some(last) if (word == "true" || word == "false") && last.to_str().is_some_and(is_long_flag) => {

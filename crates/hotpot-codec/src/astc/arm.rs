@@ -1,10 +1,8 @@
 //! ASTC through Arm's astcenc: every block size and range, and the only decoder.
 
 use std::cell::RefCell;
-use std::ffi::c_void;
 
-use ctt_astcenc::bindings::{self, astcenc_image, astcenc_type};
-use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, config_init};
+use hotpot_native::astcenc::{Context, Profile, Setup};
 use hotpot_runtime::{ColorSpace, PixelFormat};
 
 use crate::{Effort, Error, Metric, Options, Texels};
@@ -15,49 +13,35 @@ const ERROR_COLOR: [f32; 4] = [1.0, 0.0, 1.0, 1.0];
 /// A context takes milliseconds to make and megabytes to keep.
 const CONTEXTS_KEPT: usize = 3;
 
-#[derive(Clone, Copy, PartialEq)]
-struct Setup {
-    format: PixelFormat,
-    profile: Profile,
-    preset: Preset,
-    flags: Flags,
-}
-
 thread_local! {
     /// The most recently used is last.
     static CONTEXTS: RefCell<Vec<(Setup, Context)>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Setup {
-    fn run(self, work: impl FnOnce(&mut Context) -> Result<(), ctt_astcenc::Error>) -> Result<(), Error> {
-        let Self { format, profile, preset, flags } = self;
-        let info = format.info();
-        CONTEXTS
-            .with_borrow_mut(|kept| {
-                let mut context = match kept.iter().position(|(setup, _)| *setup == self) {
-                    Some(index) => kept.remove(index).1,
-                    None => Context::new(&config_init(
-                        profile,
-                        info.block_width,
-                        info.block_height,
-                        1,
-                        preset,
-                        flags,
-                    )?)?,
-                };
-                work(&mut context)?;
-                if kept.len() == CONTEXTS_KEPT {
-                    kept.remove(0);
-                }
-                kept.push((self, context));
-                Ok(())
-            })
-            .map_err(|error: ctt_astcenc::Error| Error::Invalid { format, reason: error.to_string() })
-    }
+fn setup(format: PixelFormat, profile: Profile, effort: Effort, flags: u32) -> Setup {
+    // astcenc's presets `fastest`, `fast` and `thorough`.
+    let quality = match effort {
+        Effort::Fast => 0.0,
+        Effort::Balanced => 10.0,
+        Effort::Best => 98.0,
+    };
+    let info = format.info();
+    Setup { block_width: info.block_width, block_height: info.block_height, profile, flags, quality }
 }
 
-fn image(width: usize, height: usize, data_type: astcenc_type, slice: &mut *mut c_void) -> astcenc_image {
-    astcenc_image { dim_x: width as u32, dim_y: height as u32, dim_z: 1, data_type, data: slice }
+fn with_context(setup: Setup, work: impl FnOnce(&mut Context) -> Result<(), String>) -> Result<(), String> {
+    CONTEXTS.with_borrow_mut(|kept| {
+        let mut context = match kept.iter().position(|(kept, _)| *kept == setup) {
+            Some(index) => kept.remove(index).1,
+            None => Context::new(setup)?,
+        };
+        work(&mut context)?;
+        if kept.len() == CONTEXTS_KEPT {
+            kept.remove(0);
+        }
+        kept.push((setup, context));
+        Ok(())
+    })
 }
 
 /// Encodes bytes as LDR blocks, and floats as HDR colour with LDR alpha.
@@ -67,33 +51,18 @@ pub fn encode(
     options: &Options,
     out: &mut [u8],
 ) -> Result<(), Error> {
-    // astcenc takes a mutable pointer, but only reads through it.
-    let mut slice;
-    let (profile, mut image) = match texels {
-        Texels::Bytes(surface) => {
-            slice = surface.texels.as_ptr().cast_mut().cast();
-            let profile =
-                if options.color_space == ColorSpace::Srgb { Profile::LdrSrgb } else { Profile::Ldr };
-            (
-                profile,
-                image(surface.width, surface.height, bindings::astcenc_type_ASTCENC_TYPE_U8, &mut slice),
-            )
-        }
-        Texels::Floats(surface) => {
-            slice = surface.texels.as_ptr().cast_mut().cast();
-            let floats = bindings::astcenc_type_ASTCENC_TYPE_F32;
-            (Profile::HdrRgbLdrA, image(surface.width, surface.height, floats, &mut slice))
-        }
+    let profile = match texels {
+        Texels::Bytes(_) if options.color_space == ColorSpace::Srgb => Profile::LdrSrgb,
+        Texels::Bytes(_) => Profile::Ldr,
+        Texels::Floats(_) => Profile::HdrRgbLdrA,
     };
-    let preset = match options.effort {
-        Effort::Fast => Preset::Fastest,
-        Effort::Balanced => Preset::Fast,
-        Effort::Best => Preset::Thorough,
-    };
-    let mut flags = Flags::SELF_DECOMPRESS_ONLY;
-    flags.set(Flags::USE_PERCEPTUAL, options.metric == Metric::Perceptual);
-    Setup { format, profile, preset, flags }
-        .run(|context| context.compress(&mut image, Swizzle::IDENTITY, out))
+    let metric = if options.metric == Metric::Perceptual { Setup::PERCEPTUAL } else { 0 };
+    let setup = setup(format, profile, options.effort, Setup::SELF_DECOMPRESS_ONLY | metric);
+    with_context(setup, |context| match texels {
+        Texels::Bytes(surface) => context.compress(surface.texels, surface.width, out),
+        Texels::Floats(surface) => context.compress(surface.texels, surface.width, out),
+    })
+    .map_err(|reason| Error::Invalid { format, reason })
 }
 
 /// Decodes an image, a row of blocks at a time so that only the result is ever whole. OpenGL and PVR
@@ -105,8 +74,7 @@ pub fn decode<T>(
     data: &[u8],
     convert: impl Fn([f32; 4]) -> T,
 ) -> Result<Vec<T>, Error> {
-    let setup =
-        Setup { format, profile: Profile::Hdr, preset: Preset::Fastest, flags: Flags::DECOMPRESS_ONLY };
+    let setup = setup(format, Profile::Hdr, Effort::Fast, Setup::DECOMPRESS_ONLY);
     let row_bytes = format.row_bytes(width) as usize;
     let (width, height) = (width as usize, height as usize);
     let block_height = format.info().block_height as usize;
@@ -115,9 +83,8 @@ pub fn decode<T>(
     for (top, blocks) in (0..height).step_by(block_height).zip(data.chunks(row_bytes)) {
         let rows = block_height.min(height - top);
         stripe.resize(width * rows, [0f32; 4]);
-        let mut slice = stripe.as_mut_ptr().cast();
-        let mut image = image(width, rows, bindings::astcenc_type_ASTCENC_TYPE_F32, &mut slice);
-        setup.run(|context| context.decompress(blocks, &mut image, Swizzle::IDENTITY))?;
+        with_context(setup, |context| context.decompress(blocks, &mut stripe, width))
+            .map_err(|reason| Error::Invalid { format, reason })?;
         let legal = |texel: &[f32; 4]| texel.iter().all(|value| value.is_finite());
         texels.extend(stripe.iter().map(|texel| convert(if legal(texel) { *texel } else { ERROR_COLOR })));
     }

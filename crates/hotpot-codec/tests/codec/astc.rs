@@ -73,7 +73,7 @@ fn an_illegal_block_is_magenta() {
     assert_eq!(hotpot_codec::decode(Astc6x6, 1, 1, &[0; 16]).unwrap(), [[255, 0, 255, 255]]);
 }
 
-/// astcenc's bytes depend on the CPU unless it is compiled with the flags in `.cargo/config.toml`.
+/// astcenc's bytes depend on the CPU unless it is compiled as `hotpot-native` does it.
 #[test]
 fn astcenc_gives_the_same_bytes_everywhere() {
     let mut noise = Noise(9);

@@ -17,7 +17,7 @@ use crate::files;
 pub struct Args {
     /// Images, and folders of them. A sprite's name is its path from the folder that holds them all
     #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// NAME.json or NAME.hatlas. Both are written, with the pages NAME-0, NAME-1… beside them: PNG for
     /// .json, unless the settings need another container
     #[arg(short, long = "out", alias = "output", value_name = "OUT")]
@@ -39,7 +39,7 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
             args.output.display()
         )));
     };
-    let recipe = recipe(&args).map_err(|error| Failure::in_file(&args.output, error))?;
+    let recipe = recipe(&args).map_err(Failure::in_flags)?;
 
     let started = Instant::now();
     let sources = find_sources(&args.inputs, &earlier_pages(&args.output))?;

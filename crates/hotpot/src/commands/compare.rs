@@ -16,9 +16,9 @@ const IDENTICAL: f64 = 999.0;
 #[derive(clap::Args)]
 pub struct Args {
     /// An image or texture
-    a: PathBuf,
+    pub a: PathBuf,
     /// Another of the same size
-    b: PathBuf,
+    pub b: PathBuf,
     /// Write the differences, 8 times as bright, to this PNG file
     #[arg(short = 'o', long, aliases = ["out", "output"], value_name = "PNG")]
     diff: Option<PathBuf>,

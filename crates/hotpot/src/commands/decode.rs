@@ -14,7 +14,7 @@ use crate::model_files::Beside;
 #[derive(clap::Args)]
 pub struct Args {
     /// A DDS, KTX, KTX2, PVR or hmesh file
-    file: PathBuf,
+    pub file: PathBuf,
     /// The file to write: .png or .exr for a texture, .obj or .glb for a mesh
     #[arg(short, long = "out", alias = "output")]
     out: PathBuf,
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, default_value_t = 0, value_name = "N")]
     layer: u32,
     /// The cube face: 0 to 5 for +X, -X, +Y, -Y, +Z, -Z
-    #[arg(long, default_value_t = 0, value_name = "N")]
+    #[arg(long, default_value_t = 0, value_name = "N", value_parser = clap::value_parser!(u32).range(..=5))]
     face: u32,
 }
 

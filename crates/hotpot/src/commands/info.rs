@@ -16,7 +16,7 @@ use crate::{describe, files};
 #[derive(clap::Args)]
 pub struct Args {
     /// A texture, mesh, atlas or pack
-    file: PathBuf,
+    pub file: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,

@@ -19,7 +19,7 @@ const SMALL_SOURCE: u64 = 32 << 20;
 pub struct Args {
     /// An OBJ, glTF, GLB, FBX, PLY, STL or Lua model
     #[arg(value_name = "IN")]
-    input: PathBuf,
+    pub input: PathBuf,
     /// The file to write: .hmesh or .glb
     #[arg(short, long = "out", alias = "output")]
     out: PathBuf,
@@ -40,7 +40,7 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     };
     args.settings.container = Some(container_for(&args.out, args.settings.container)?);
     let target = args.platform.as_deref().and_then(Target::preset).unwrap_or_default();
-    let recipe = Recipe::new(&args.settings, &target).map_err(fault)?;
+    let recipe = Recipe::new(&args.settings, &target).map_err(Failure::in_flags)?;
 
     let file = ModelFile::open(&args.input).map_err(|error| Failure::in_file(&args.input, error))?;
     if file.size() < SMALL_SOURCE {

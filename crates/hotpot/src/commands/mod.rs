@@ -3,6 +3,7 @@
 mod atlas;
 mod build;
 mod clean;
+mod cmake;
 mod compare;
 mod completions;
 mod decode;
@@ -15,6 +16,8 @@ mod texture;
 mod view;
 #[cfg(feature = "remote")]
 mod worker;
+
+use std::path::PathBuf;
 
 use crate::console::{Console, Failure};
 
@@ -46,6 +49,8 @@ pub enum Command {
     Clean(clean::Args),
     /// Print the JSON schema of hotpot.toml, for editors
     Schema,
+    /// Print or write the CMake module that cooks assets in a build
+    Cmake(cmake::Args),
     /// Print a script that completes hotpot's arguments in a shell
     Completions(completions::Args),
     /// Print the manual page
@@ -56,6 +61,20 @@ pub enum Command {
 }
 
 impl Command {
+    /// What the command reads, if it works on single files. A build answers for each of its own.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Texture(texture::Args { inputs, .. }) | Self::Atlas(atlas::Args { inputs, .. }) => {
+                inputs.clone()
+            }
+            Self::Mesh(mesh::Args { input: file, .. })
+            | Self::Info(info::Args { file, .. })
+            | Self::Decode(decode::Args { file, .. }) => vec![file.clone()],
+            Self::Compare(compare::Args { a, b, .. }) => vec![a.clone(), b.clone()],
+            _ => Vec::new(),
+        }
+    }
+
     /// Runs the command.
     pub fn run(self, console: &Console) -> Result<(), Failure> {
         match self {
@@ -70,6 +89,7 @@ impl Command {
             Self::Init(args) => init::run(args, console),
             Self::Clean(args) => clean::run(args, console),
             Self::Report(args) => report::run(args, console),
+            Self::Cmake(args) => cmake::run(args, console),
             Self::Completions(args) => completions::run(args, console),
             Self::Man => completions::man(console),
             Self::Schema => schema::run(console),

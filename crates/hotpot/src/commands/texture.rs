@@ -16,7 +16,7 @@ use crate::files;
 pub struct Args {
     /// An image; or a texture's faces, layers, mip levels or channels, in order
     #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// The file to write: .dds, .ktx, .ktx2, .pvr or .png
     #[arg(short, long = "out", alias = "output")]
     out: PathBuf,
@@ -39,7 +39,7 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     if args.settings.channels.is_none() {
         args.settings.usage = args.settings.usage.or(Usage::from_name(&names[0]));
     }
-    let recipe = Recipe::new(args.settings, target).map_err(fault)?;
+    let recipe = Recipe::new(args.settings, target).map_err(Failure::in_flags)?;
 
     let sources = console
         .time("read", || args.inputs.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>())?;

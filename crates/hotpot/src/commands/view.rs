@@ -27,12 +27,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(path) = args.screenshot {
         viewer.arg("--screenshot").arg(path);
     }
-    let status = viewer.args(args.options).arg("--").arg(args.file).status().map_err(|error| {
+    let status = viewer.args(args.options).arg("--").arg(&args.file).status().map_err(|error| {
         Failure::Fault(match error.kind() {
             ErrorKind::NotFound => {
-                "the viewer, hotpot-view, is neither beside hotpot nor on the path. In hotpot's \
-                source folder, run `cargo install --locked --path crates/hotpot-view`, or \
-                `cargo build --release --workspace`"
+                "the viewer, hotpot-view, is neither beside hotpot nor on the path. It is a package of \
+                its own: `cargo install` it from where hotpot came, such as with `--git URL hotpot-view` or \
+                `--path crates/hotpot-view`"
                     .into()
             }
             _ => format!("cannot start hotpot-view: {error}"),
@@ -42,6 +42,6 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Some(0) => Ok(()),
         Some(1) => Err(Failure::Reported),
         Some(2) => Err(Failure::Usage("the viewer does not take those options".into())),
-        _ => Err(Failure::Fault(format!("the viewer stopped: {status}"))),
+        _ => Err(Failure::in_file(&args.file, format_args!("the viewer stopped: {status}"))),
     }
 }

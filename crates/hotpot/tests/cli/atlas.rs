@@ -41,6 +41,7 @@ fn pages_are_png_unless_the_settings_or_the_output_say_otherwise() {
         assert!(sheet["meta"]["image"] == page && project.path(page).is_file(), "{arguments}");
     }
     assert_eq!(project.run("atlas art -o sheet.png").code, 2);
+    assert_eq!(project.run("atlas art -o sheet.json --rdo 50").code, 2);
 }
 
 #[test]

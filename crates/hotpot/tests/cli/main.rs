@@ -2,6 +2,7 @@
 
 mod atlas;
 mod build;
+mod cmake;
 mod mesh;
 mod remote;
 mod support;

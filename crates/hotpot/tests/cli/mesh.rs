@@ -41,6 +41,7 @@ fn faults_name_the_file_and_line_and_leave_no_output() {
     assert!(outcome.code == 1 && outcome.stderr.contains("a.mtl:2: expected a number"), "{}", outcome.stderr);
     assert!(!project.path("a.hmesh").exists());
     assert_eq!(project.run("mesh art/a.OBJ -o a.dds").code, 2);
+    assert_eq!(project.run("mesh art/a.OBJ -o a.hmesh --smooth-angle 200").code, 2);
     assert_eq!(project.run("mesh art/wood.png -o a.hmesh").code, 1);
 }
 

@@ -94,6 +94,10 @@ fn wrong_usage_exits_with_2() {
         "-o a.dds --container ktx",
         "-o a.dds --max-size 0",
         "-o a.dds -j 0",
+        "-o a.dds --alpha-cutoff 128",
+        "-o a.dds --rdo 50",
+        "-o a.dds --min-psnr NaN",
+        "-o a.png --format bc7",
     ] {
         assert_eq!(project.run(&format!("texture a.png {flags}")).code, 2, "{flags}");
     }

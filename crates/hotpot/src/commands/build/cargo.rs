@@ -35,14 +35,13 @@ pub fn pass_on(event: Event, console: &Console) {
 
 /// Tells Cargo when to run the script again, and the package where its assets and IDs are.
 pub fn instruct(session: &Session, console: &Console) -> Result<(), Failure> {
-    let tell =
-        |instruction: &str, path: &Path| match path.to_str().filter(|path| !path.contains(['\n', '\r'])) {
-            Some(path) => {
-                console.print(format_args!("cargo::{instruction}={path}"));
-                Ok(())
-            }
-            None => Err(Failure::in_file(path, "Cargo cannot take a path that is not one line of Unicode")),
-        };
+    let tell = |instruction: &str, path: &Path| {
+        // After Windows's `\\?\`, a `/` that the package adds with `concat!` would not separate names.
+        let line = dunce::simplified(path).to_str().filter(|path| !path.contains(['\n', '\r']));
+        let refusal = || Failure::in_file(path, "Cargo cannot take a path that is not one line of Unicode");
+        console.print(format_args!("cargo::{instruction}={}", line.ok_or_else(refusal)?));
+        Ok::<_, Failure>(())
+    };
     let layout = session.layout()?;
     for input in session.inputs().into_iter().chain(std::env::current_exe()) {
         tell("rerun-if-changed", &input)?;

@@ -22,7 +22,7 @@ MANIFEST = "source = 'assets'\n[platform.desktop]\n[platform.ios]\n"
 class Install(Check):
     def install(self, *source: Argument) -> None:
         options = "--locked", "--debug", "--root", self.scratch, "--target-dir", TARGET
-        run("cargo", "install", *options, *source, cwd=self.scratch, env=PROFILE)
+        run("cargo", "install", *options, *source, cwd=self.scratch, env=PROFILE, timeout=1800)
 
     def use(self) -> None:
         installed, project = self.scratch / "bin/hotpot", self.scratch / "game"

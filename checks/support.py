@@ -20,11 +20,12 @@ def run(
     code: int | None = 0,
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
+    timeout: int = 600,
 ) -> subprocess.CompletedProcess[str]:
     """Runs a program and fails, with its output, unless it exits with `code` (None takes any)."""
     words = [str(word) for word in command]
     done = subprocess.run(
-        words, capture_output=True, text=True, timeout=600, cwd=cwd, env={**os.environ, **(env or {})}
+        words, capture_output=True, text=True, timeout=timeout, cwd=cwd, env={**os.environ, **(env or {})}
     )
     if code is not None and done.returncode != code:
         raise AssertionError(f"{' '.join(words)} exited with {done.returncode}\n{done.stdout}{done.stderr}")

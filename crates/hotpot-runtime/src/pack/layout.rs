@@ -21,9 +21,10 @@ pub const LARGE_ALIGNMENT: u64 = 4096;
 /// The length of each table.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct Counts {
+    /// [`EntryRecord`]s.
     pub entries: U32,
+    /// Slots of the hash table that finds an ID.
     pub slots: U32,
 }
 

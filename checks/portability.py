@@ -23,12 +23,14 @@ PIPELINE = [
     "format = 'bc7'\nrdo = 1.5",
     "format = 'bc1'\nrdo = 1.5",
     "format = 'pvrtc-4'",
+    "format = 'uastc'",
+    "format = 'etc1s'",
     "format = 'astc-4x4'\neffort = 'fast'",
     "format = 'astc-6x6'\neffort = 'fast'",
     "format = 'rgba16f'\nresize = '16x16'\nshape = 'cube'",
     "min-psnr = 35",
 ]
-LIBRARY_ENCODERS = ["format = 'astc-5x5'", "format = 'astc-6x6'\nusage = 'hdr'", "format = 'uastc'", "format = 'etc1s'"]
+LIBRARY_ENCODERS = ["format = 'astc-5x5'", "format = 'astc-6x6'\nusage = 'hdr'"]
 
 
 def cargo(*arguments: str, **variables: str) -> None:
@@ -80,17 +82,17 @@ class Portability(Check):
             self.assert_same(cpu, "qemu-x86_64", "-cpu", cpu, HOTPOT)
 
     def test_neon_gives_the_same_bytes(self) -> None:
-        cargo("build", "--package", "hotpot", "--no-default-features", "--target", ARM)
+        cargo("build", "--package", "hotpot", "--no-default-features", "--features", "basis", "--target", ARM)
         self.make_project(PIPELINE)
         self.assert_same("neon", "qemu-aarch64", "-s", "256M", "-L", "/usr/aarch64-linux-gnu", CROSS / ARM / "debug/hotpot")
 
     def test_the_pure_rust_crates_compile_for_wasm(self) -> None:
         packages = "--package", "hotpot-runtime", "--package", "hotpot-codec"
-        cargo("check", *packages, "--no-default-features", "--target", "wasm32-unknown-unknown")
+        cargo("check", *packages, "--no-default-features", "--features", "hotpot-codec/basis", "--target", "wasm32-unknown-unknown")
 
     def test_the_command_line_compiles_for_windows(self) -> None:
         tools = {f"{tool}_x86_64_pc_windows_msvc": str(ROOT / "checks/no-compiler.sh") for tool in ("CC", "CXX", "AR")}
-        features = "--no-default-features", "--features", "remote"
+        features = "--no-default-features", "--features", "basis,remote"
         cargo("check", "--package", "hotpot", *features, "--target", "x86_64-pc-windows-msvc", **tools)
 
 

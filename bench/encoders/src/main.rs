@@ -5,6 +5,8 @@
 
 #[cfg(feature = "astc")]
 mod astc;
+#[cfg(feature = "basis")]
+mod basis;
 #[cfg(feature = "bc")]
 mod bc;
 #[cfg(feature = "bptc")]
@@ -48,13 +50,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
 
+    let wanted = |name: &str| {
+        words.iter().all(|any| any.split(',').any(|word| name.split(' ').any(|part| part == word)))
+    };
     let mut folders = BTreeMap::new();
     let mut chart = chart::Chart::default();
     println!("{}", report::HEADER);
     for row in rows() {
         for &folder in row.folders {
             let name = format!("{} {folder}", row.name());
-            if !words.iter().all(|any| any.split(',').any(|word| name.split(' ').any(|part| part == word))) {
+            if !wanted(&name) {
                 continue;
             }
             if !folders.contains_key(folder) {
@@ -65,7 +70,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             chart.add(&row, folder, &results);
         }
     }
-    if folders.is_empty() {
+    #[cfg(feature = "basis")]
+    let any_basis = basis::report(wanted)?;
+    #[cfg(not(feature = "basis"))]
+    let any_basis = false;
+    if folders.is_empty() && !any_basis {
         return Err(format!("no row is named {}", words.join(" ")).into());
     }
     if let Some(path) = chart_path {

@@ -104,7 +104,7 @@ fn ours<'a>(row: &Row, image: &'a Image, level: Level) -> Job<'a> {
     })
 }
 
-fn avx2() -> Option<Level> {
+pub fn avx2() -> Option<Level> {
     #[cfg(target_arch = "x86_64")]
     return Level::new().as_avx2().map(Level::Avx2);
     #[cfg(not(target_arch = "x86_64"))]

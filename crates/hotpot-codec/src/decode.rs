@@ -63,7 +63,7 @@ fn to_bytes(
         Etc1 | Etc2 | Etc2A1 => blocks(width, height, data, etc::decode::color::<8>(format)),
         Etc2Rgba => blocks(width, height, data, etc::decode::color::<16>(format)),
         #[cfg(feature = "basis")]
-        Uastc => blocks(width, height, data, crate::basis::uastc::decode_block),
+        Uastc => blocks(width, height, data, crate::basis::decode::uastc),
         #[cfg(feature = "astc")]
         _ if format.is_astc() => crate::astc::arm::decode(format, width, height, data, to_unorm8)?,
         _ if format.is_pvrtc() => pvrtc::decode(format, width as usize, height as usize, data)?,

@@ -51,7 +51,7 @@ pub fn encode(
             etc::encode(format, surface, options, out)
         }
         #[cfg(feature = "basis")]
-        (Uastc, Texels::Bytes(surface)) => crate::basis::uastc::encode(surface, options, out)?,
+        (Uastc, Texels::Bytes(surface)) => crate::basis::encode_uastc(surface, options, out)?,
         (Astc4x4 | Astc6x6, Texels::Bytes(surface)) if options.effort == Effort::Fast => {
             astc::fast::encode(format.info().block_width as usize, surface, options, out)
         }

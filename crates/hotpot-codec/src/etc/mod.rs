@@ -1,11 +1,11 @@
 //! ETC1, ETC2 and EAC.
 
-mod block;
+pub mod block;
 pub mod decode;
-mod eac;
-mod halves;
+pub mod eac;
+pub mod halves;
 mod paints;
-mod pairs;
+pub mod pairs;
 mod planar;
 mod quick;
 mod search;

@@ -1,10 +1,11 @@
-//! Basis Universal. The encoder is Binomial's and the decoder another project's.
+//! Basis Universal, judged by another project's transcoder.
 
-use hotpot_codec::basis::{Etc1s, decode_etc1s, encode_etc1s};
-use hotpot_codec::{Options, Surface};
-use hotpot_runtime::PixelFormat::Uastc;
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use hotpot_codec::basis::{Etc1s, Pool, decode_etc1s, encode_etc1s};
+use hotpot_codec::{Effort, Metric, Options, Surface};
+use hotpot_runtime::PixelFormat::{self, *};
 
-use crate::support::{EFFORTS, Image, Noise, at};
+use crate::support::{self, EFFORTS, Image, Noise, at};
 
 fn surface(image: &Image) -> Surface<'_> {
     Surface { texels: &image.texels, width: image.width, height: image.height }
@@ -61,7 +62,7 @@ fn levels(alpha: u8) -> Vec<[Image; 2]> {
 
 fn encode(levels: &[[Image; 2]], options: &Options) -> Etc1s {
     let surfaces: Vec<_> = levels.iter().map(|layers| layers.iter().map(surface).collect()).collect();
-    encode_etc1s(&surfaces, options).unwrap()
+    encode_etc1s(&surfaces, options, Pool::NONE).unwrap()
 }
 
 #[test]
@@ -81,14 +82,108 @@ fn etc1s_keeps_each_level_and_layer_apart() {
     }
 }
 
+/// A file whose first layer is `image`.
+fn etc1s_file(image: &Image, options: &Options) -> Vec<u8> {
+    let blank = Image::solid(image.width, image.height, [0, 0, 0, 255]);
+    ktx2(&encode(&[[image.clone(), blank]], options), image.width as u32, image.height as u32)
+}
+
+fn etc1s_round_trip(image: &Image, options: &Options) -> Vec<[u8; 4]> {
+    decode_etc1s(&etc1s_file(image, options), 0, 0, 0).unwrap()
+}
+
 #[test]
-fn etc1s_is_the_same_on_every_thread() {
-    let run = || encode(&levels(40), &Options::default());
-    let (here, there) = std::thread::scope(|scope| {
-        let there = scope.spawn(run);
-        (run(), there.join().unwrap())
+fn etc1s_is_the_same_on_every_instruction_set_and_pool() {
+    let threads = Pool(&|count, job| {
+        std::thread::scope(|scope| (0..count).rev().for_each(|number| _ = scope.spawn(move || job(number))));
     });
-    assert_eq!(here, there);
+    let images = [Image::patchwork(290, 140), Image::natural(290, 140)];
+    let levels = [images.iter().map(surface).collect()];
+    for (effort, metric) in EFFORTS.into_iter().zip([Metric::Perceptual, Metric::Rgb, Metric::Perceptual]) {
+        let options = Options { metric, ..at(effort) };
+        let wanted = encode_etc1s(&levels, &options, Pool::NONE).unwrap();
+        for level in support::levels() {
+            assert!(
+                encode_etc1s(&levels, &Options { level, ..options }, threads).unwrap() == wanted,
+                "{level:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn etc1s_comes_back_at_every_small_size() {
+    for (width, height) in [1, 3, 4, 5, 9, 13].into_iter().flat_map(|width| [1, 4, 7, 12].map(|y| (width, y)))
+    {
+        for image in [Image::natural(width, height), Image::solid(width, height, [90, 20, 200, 255])] {
+            let error = image.error(&etc1s_round_trip(&image, &Options::default()), 0..4);
+            assert!(error < 5.0, "{width}×{height}: {error}");
+        }
+    }
+}
+
+#[test]
+fn etc1s_runs_of_every_length_come_back() {
+    // Black and white are exact, so any slip in the stream shows.
+    let blocks: Vec<u8> = (1..280).flat_map(|run| vec![255 * (run % 2) as u8; run]).collect();
+    for across in [1, 37, 1024] {
+        let image = Image::from_fn(4 * across, 4 * (blocks.len() / across).min(4096), |x, y| {
+            let value = blocks[y / 4 * across + x / 4];
+            [value, value, value, 255 - value]
+        });
+        assert!(etc1s_round_trip(&image, &at(Effort::Fast)) == image.texels, "{across}");
+    }
+}
+
+#[test]
+fn etc1s_keeps_clear_and_opaque_blocks_exact_and_greys_grey() {
+    let mut image = Image::patchwork(96, 64);
+    image.texels[..96 * 16].iter_mut().for_each(|texel| *texel = [texel[0], texel[0], texel[0], 0]);
+    for effort in EFFORTS {
+        let decoded = etc1s_round_trip(&image, &at(effort));
+        assert!(
+            decoded[..96 * 16].iter().all(|&[red, green, blue, alpha]| [green, blue, alpha] == [red, red, 0])
+        );
+        assert!(decoded[96 * 16..].chunks(96).all(|row| row[..48].iter().all(|texel| texel[3] == 255)));
+    }
+}
+
+#[test]
+fn etc1s_fills_its_codebooks_with_noise_and_no_more() {
+    let mut noise = Noise(3);
+    let bases: Vec<_> = (0..200 * 200).map(|_| (noise.texel(), noise.byte() % 5 + 1)).collect();
+    let image = Image::from_fn(800, 800, |x, y| {
+        let ([red, green, blue, _], shift) = bases[y / 4 * 200 + x / 4];
+        let grain = noise.byte() >> shift;
+        [red.saturating_add(grain), green.saturating_add(grain), blue.saturating_add(grain), 255]
+    });
+    let error = image.error(&etc1s_round_trip(&image, &at(Effort::Best)), 0..3);
+    assert!(error < 9.0, "{error}");
+}
+
+#[test]
+fn a_higher_etc1s_effort_is_better_and_larger() {
+    let image = Image::patchwork(400, 400);
+    let [fast, balanced, best] = EFFORTS.map(|effort| {
+        let file = etc1s_file(&image, &at(effort));
+        (image.error(&decode_etc1s(&file, 0, 0, 0).unwrap(), 0..4), file.len())
+    });
+    assert!(fast.0 > balanced.0 && balanced.0 > best.0, "{fast:?}, {balanced:?}, {best:?}");
+    assert!(fast.1 < balanced.1 && balanced.1 < best.1, "{fast:?}, {balanced:?}, {best:?}");
+}
+
+#[test]
+fn etc1s_survives_transcoding() {
+    let image = Image::natural(64, 64);
+    let file = etc1s_file(&image, &Options::default());
+    let transcoder = Transcoder::new(&file).unwrap();
+    for (target, format) in
+        [(TargetFormat::Bc3Rgba, Bc3), (TargetFormat::Bc7Rgba, Bc7), (TargetFormat::Etc2Rgba, Etc2Rgba)]
+    {
+        let data = transcoder.transcode_image(0, 0, 0, target, DecodeFlags::NONE).unwrap();
+        let error = image.error(&image.decode(format, &data), 0..4);
+        assert!(error < 4.0, "{format}: {error}");
+    }
 }
 
 #[test]
@@ -109,7 +204,8 @@ fn damaged_etc1s_decodes_or_is_refused() {
 #[test]
 fn an_image_over_the_limit_is_refused() {
     let error =
-        encode_etc1s(&[vec![surface(&Image::solid(16385, 1, [0; 4]))]], &Options::default()).unwrap_err();
+        encode_etc1s(&[vec![surface(&Image::solid(16385, 1, [0; 4]))]], &Options::default(), Pool::NONE)
+            .unwrap_err();
     assert!(error.to_string().contains("16384"), "{error}");
 }
 
@@ -129,4 +225,83 @@ fn uastc_comes_back_and_stripes_make_the_whole() {
         });
         assert_eq!(stripes.flat_map(|stripe| stripe.encode(Uastc, &at(effort))).collect::<Vec<_>>(), data);
     }
+}
+
+/// Transcodes UASTC blocks to `format`, and decodes those.
+fn transcoded(image: &Image, data: &[u8], format: PixelFormat) -> Vec<[u8; 4]> {
+    let blocks = data.as_chunks().0.iter().flat_map(|block| match format {
+        Bc1 => basisu::uastc::bc1::transcode_uastc_to_bc1(block, false).unwrap().to_vec(),
+        Bc7 => basisu::uastc::bc7::transcode_uastc_to_bc7(block).unwrap().to_vec(),
+        _ => basisu::etc::uastc_to_etc2::transcode_uastc_to_etc2_rgba(block).unwrap().to_vec(),
+    });
+    image.decode(format, &blocks.collect::<Vec<_>>())
+}
+
+/// Something for every mode: the lower half is grey.
+fn varied() -> Image {
+    let mut image = Image::patchwork(256, 256);
+    image.texels[256 * 128..].iter_mut().for_each(|texel| *texel = [texel[1], texel[1], texel[1], texel[3]]);
+    image.texels.extend(Image::natural(256, 32).texels);
+    Image { height: 288, ..image }
+}
+
+#[test]
+fn uastc_is_the_same_on_every_instruction_set() {
+    let image = varied();
+    for (effort, metric) in EFFORTS.into_iter().zip([Metric::Perceptual, Metric::Rgb, Metric::Perceptual]) {
+        let options = Options { metric, ..at(effort) };
+        let wanted = image.encode(Uastc, &options);
+        for level in support::levels() {
+            assert!(image.encode(Uastc, &Options { level, ..options }) == wanted, "{effort:?}, {level:?}");
+        }
+    }
+}
+
+#[test]
+fn uastc_keeps_opaque_blocks_opaque_and_greys_grey() {
+    let image = varied();
+    for effort in EFFORTS {
+        let decoded = image.round_trip(Uastc, &at(effort));
+        assert!(decoded[..256 * 256].chunks(256).all(|row| row[..128].iter().all(|texel| texel[3] == 255)));
+        assert!(
+            decoded[256 * 128..256 * 256].iter().all(|texel| texel[0] == texel[1] && texel[1] == texel[2])
+        );
+    }
+}
+
+#[test]
+fn uastc_transcodes_add_little_more_than_each_format_must() {
+    let image = varied();
+    let data = image.encode(Uastc, &at(Effort::Best));
+    // What ETC2's own colour modes would add cannot be hinted, so its colours are held to ETC1's.
+    for (format, rival, channels) in
+        [(Bc1, Bc1, 0..3), (Bc7, Bc7, 0..4), (Etc2Rgba, Etc1, 0..3), (Etc2Rgba, Etc2Rgba, 3..4)]
+    {
+        let decodings = [
+            transcoded(&image, &data, format),
+            image.decode(Uastc, &data),
+            image.round_trip(rival, &Options::default()),
+        ];
+        let [error, own, direct] = decodings.map(|decoded| image.error(&decoded, channels.clone()));
+        assert!(error < 1.15 * own.hypot(direct), "{format}: {error}, from {own}, and {direct} as {rival}");
+    }
+}
+
+#[test]
+fn solid_uastc_is_exact_and_hints_at_a_near_etc_colour() {
+    let mut noise = Noise(5);
+    let colors: Vec<_> = (0..500).map(|_| noise.texel()).chain([[0; 4], [255; 4]]).collect();
+    let image = Image::from_fn(4 * colors.len(), 4, |x, _| colors[x / 4]);
+    let data = image.encode(Uastc, &Options::default());
+    assert!(image.decode(Uastc, &data) == image.texels);
+    let error = image.error(&transcoded(&image, &data, Etc2Rgba), 0..4);
+    assert!(error < 1.5, "{error}");
+}
+
+#[test]
+fn uastc_blocks_of_two_colours_are_exact() {
+    let mut noise = Noise(9);
+    let pairs: Vec<_> = (0..256).map(|_| [noise.texel(), noise.texel()]).collect();
+    let image = Image::from_fn(4 * pairs.len(), 4, |x, _| pairs[x / 4][usize::from(noise.byte() % 2)]);
+    assert_eq!(image.error(&image.round_trip(Uastc, &Options::default()), 0..4), 0.0);
 }

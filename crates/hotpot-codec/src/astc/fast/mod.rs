@@ -9,7 +9,7 @@ mod lines;
 mod modes;
 mod partitions;
 mod plan;
-mod ranges;
+pub mod ranges;
 mod search;
 mod tables;
 

@@ -97,6 +97,13 @@ impl Range {
         self.base << self.bits
     }
 
+    /// A value's digit, above its plain bits.
+    #[cfg(feature = "basis")]
+    #[inline(always)]
+    pub fn code(&self, value: u8) -> u8 {
+        self.codes[usize::from(value)]
+    }
+
     /// The bits in a sequence of `count` values.
     pub fn bits_for(&self, count: usize) -> u32 {
         let count = count as u32;

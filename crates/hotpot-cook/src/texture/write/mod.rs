@@ -7,6 +7,7 @@ mod ktx2;
 mod png;
 mod pvr;
 
+use hotpot_codec::basis::{Pool, encode_etc1s};
 use hotpot_codec::{Options, Surface};
 use hotpot_runtime::PixelFormat;
 use hotpot_runtime::texture::ktx2::LevelEntry;
@@ -143,7 +144,8 @@ impl File {
                         .map(|texels| Surface { texels, width, height })
                         .collect()
                 });
-                let basis = hotpot_codec::basis::encode_etc1s(&surfaces.collect::<Vec<_>>(), options)?;
+                let pool = Pool(&|count, job| (0..count).into_par_iter().for_each(job));
+                let basis = encode_etc1s(&surfaces.collect::<Vec<_>>(), options, pool)?;
                 let packed = ktx2::Packed {
                     scheme: Supercompression::BasisLz,
                     global_data: &basis.global_data,

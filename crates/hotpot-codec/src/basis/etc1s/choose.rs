@@ -134,12 +134,18 @@ impl Chooser<'_> {
             }
             keys = keys.simd_eq(key).select(u32x16::splat(block.token(), u32::MAX), keys);
             let scores = block.scores(&endpoints.palettes[usize::from(numbers[place])]);
-            // A tight bound makes the search precise. The first is a guess, which is raised until it holds.
-            let mut bound = if trial == 0 { 24.0 * price + 0.4 * run.contrast } else { least - ideal };
+            // A tight bound makes the search short and precise. Failing any other, it is a guess, which is
+            // raised until it holds.
+            let exact = selectors.find(scores.best_selector());
+            let mut bound = (least - ideal).min(exact.map_or(f32::MAX, |(_, bits)| bits * price));
+            let is_guess = trial == 0 && exact.is_none();
+            if is_guess {
+                bound = 24.0 * price + 0.4 * run.contrast;
+            }
             let found = loop {
                 match selectors.search(&scores, price, bound, scratch) {
-                    None if trial == 0 => bound *= 4.0,
-                    found => break found,
+                    None if is_guess => bound *= 4.0,
+                    found => break found.or(exact.map(|(number, _)| number)),
                 }
             };
             for (selector, most_bits) in [(found, f32::MAX), (Some(context.last_selector), REPEAT_BITS)] {

@@ -69,7 +69,7 @@ impl Plan {
                 selectors: MOST_SELECTORS,
                 sample: 1 << 18,
                 rounds: 1,
-                training: pass(8, 3, 0.7),
+                training: pass(8, 1, 1.0),
                 last: pass(12, 6, 0.5),
             },
         }

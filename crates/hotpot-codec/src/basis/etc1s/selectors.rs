@@ -36,6 +36,8 @@ pub struct Selectors<'a> {
     /// The entries' numbers, from the cheapest to name to the dearest.
     order: Vec<u16>,
     groups: Vec<Group>,
+    /// For each [`hash`], the number and grade of an entry that has it, or of the first.
+    hashed: Vec<(u16, u8)>,
 }
 
 impl<'a> Selectors<'a> {
@@ -56,7 +58,19 @@ impl<'a> Selectors<'a> {
             }
             group
         });
-        Self { entries, bits, groups: groups.collect(), order }
+        let mut hashed = vec![(0, grades[0]); (4 * entries.len()).next_power_of_two()];
+        for &number in order.iter().rev() {
+            let place = hash(entries[usize::from(number)].value, hashed.len());
+            hashed[place] = (number, grades[usize::from(number)]);
+        }
+        Self { entries, bits, groups: groups.collect(), order, hashed }
+    }
+
+    /// The number of `selector`, and the bits at which a search rates it. It may miss one that is there.
+    #[inline(always)]
+    pub fn find(&self, selector: u32) -> Option<(u16, f32)> {
+        let (number, grade) = self.hashed[hash(selector, self.hashed.len())];
+        (self.entries[usize::from(number)].value == selector).then(|| (number, GRADES[usize::from(grade)]))
     }
 
     /// Working memory for [`search`](Self::search).
@@ -106,6 +120,11 @@ impl<'a> Selectors<'a> {
         }
         None
     }
+}
+
+#[inline(always)]
+fn hash(selector: u32, size: usize) -> usize {
+    (selector.wrapping_mul(0x9E37_79B9) >> (32 - size.ilog2())) as usize
 }
 
 /// What each value of each pair of texels costs, and then each grade, times `scale`.

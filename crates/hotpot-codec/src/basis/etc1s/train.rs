@@ -48,7 +48,8 @@ impl<'a> Sample<'a> {
         let chance =
             |run: &Run, rate: f32| ((run.gain() * terms.weight(run) / terms.price + 40.0) * rate).min(1.0);
         let runs = || self.tiles.iter().flat_map(|&tile| tile.runs.iter().map(move |run| (tile, run)));
-        let (mut rate, mut due) = (0.0015 * self.scale, 0.5);
+        let full_rate = 0.0015 * self.scale;
+        let mut rate = full_rate;
         loop {
             let expected: f32 = runs().map(|(_, run)| chance(run, rate)).sum();
             if expected <= most as f32 {
@@ -56,16 +57,25 @@ impl<'a> Sample<'a> {
             }
             rate *= 0.9 * most as f32 / expected;
         }
-        let mut entries = FLAT.map(|value| Entry { value, uses: 0.0 }).to_vec();
-        dispatch!(terms.level, simd => for (tile, run) in runs() {
-            due += chance(run, rate);
-            if due >= 1.0 && entries.len() < most {
-                let scores = Block::new(simd, &tile.texels(run)).scores(&Palette::new(run.wish, terms.weights));
-                entries.push(Entry { value: scores.best_selector(), uses: self.scale / chance(run, rate) });
-                due = due.fract();
+        loop {
+            let (mut entries, mut due) = (FLAT.map(|value| Entry { value, uses: 0.0 }).to_vec(), 0.5);
+            dispatch!(terms.level, simd => for (tile, run) in runs() {
+                due += chance(run, rate);
+                if due >= 1.0 {
+                    let palette = Palette::new(run.wish, terms.weights);
+                    let value = Block::new(simd, &tile.texels(run)).scores(&palette).best_selector();
+                    entries.push(Entry { value, uses: self.scale / chance(run, rate) });
+                    due -= 1.0;
+                }
+            });
+            let mut entries = merge(entries, FLAT.len());
+            // Drawn art repeats its selectors, which leaves room for the rarer ones.
+            if 2 * entries.len() > most || rate >= full_rate {
+                entries.truncate(most);
+                return entries;
             }
-        });
-        merge(entries, FLAT.len())
+            rate = full_rate.min(rate * most as f32 / entries.len() as f32 * 0.8);
+        }
     }
 
     /// Refits both codebooks to the `choices` of each tile, and drops the entries that were not chosen.

@@ -19,10 +19,10 @@ pub fn run(folder: &Path, words: Words) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-/// Each contestant's best time, over interleaved rounds: at least four, and a second's worth.
-pub fn race<const N: usize>(mut contestants: [&mut dyn FnMut() -> Duration; N]) -> [Duration; N] {
+/// Each contestant's best time, over interleaved rounds: two, and as many more as start within `span`.
+pub fn race<const N: usize>(span: Duration, mut contestants: [&mut dyn FnMut() -> Duration; N]) -> [Duration; N] {
     let (mut best, started) = ([Duration::MAX; N], Instant::now());
-    for _ in (0..).take_while(|&round| round < 4 || started.elapsed() < Duration::from_secs(1)) {
+    for _ in (0..).take_while(|&round| round < 2 || started.elapsed() < span) {
         for (best, contestant) in best.iter_mut().zip(&mut contestants) {
             *best = contestant().min(*best);
         }
@@ -34,6 +34,16 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
     let started = Instant::now();
     std::hint::black_box(work());
     started.elapsed()
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+/// Reads a file through a small buffer, which is the least that any program must do with it.
+pub fn read_through(path: &Path) {
+    let (mut file, mut buffer) = (std::fs::File::open(path).unwrap(), vec![0; 1 << 17]);
+    while std::io::Read::read(&mut file, &mut buffer).unwrap() > 0 {}
 }
 
 /// The time of a command that makes the file `out` anew.

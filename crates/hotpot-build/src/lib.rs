@@ -30,7 +30,7 @@ mod layout;
 mod manifest;
 mod options;
 pub mod pack;
-mod paths;
+pub mod paths;
 mod plan;
 pub mod remote;
 pub mod report;

@@ -1,10 +1,12 @@
 //! A model named on the command line, and the files that it names in turn.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use hotpot_build::paths;
 use hotpot_cook::mesh::{Files, Input};
 
 /// A file that several threads read at once.
@@ -55,17 +57,63 @@ impl Input for ModelFile {
 /// The files around a model.
 pub struct Beside {
     folder: PathBuf,
+    /// The way to `folder` from that of the cooked model: empty, or ending in a slash.
+    way_back: String,
     sources: Mutex<Vec<PathBuf>>,
+    /// For each folder that lacked a name, its own names by their folded form.
+    listings: Mutex<BTreeMap<String, BTreeMap<String, String>>>,
 }
 
 impl Beside {
     pub fn new(model: &Path) -> Self {
-        Self { folder: model.parent().unwrap_or(model).to_owned(), sources: vec![model.to_owned()].into() }
+        Self {
+            folder: model.parent().unwrap_or(model).to_owned(),
+            way_back: String::new(),
+            sources: vec![model.to_owned()].into(),
+            listings: Mutex::default(),
+        }
+    }
+
+    /// Makes references lead from the folder of `out`, unless that is on another drive.
+    pub fn cooking_to(self, out: &Path) -> Self {
+        let out_folder = out.parent().unwrap_or(out);
+        let real = |folder: &Path| {
+            let real = paths::real(&Path::new(".").join(folder)).ok()?;
+            Some(real.to_str()?.replace(std::path::MAIN_SEPARATOR, "/").trim_matches('/').to_owned())
+        };
+        let way_back = (out_folder != self.folder)
+            .then(|| Some(paths::relative(&real(out_folder)?, &paths::join(&real(&self.folder)?, ""))));
+        Self { way_back: way_back.flatten().filter(|way| !way.contains(':')).unwrap_or_default(), ..self }
     }
 
     /// Where a path from the model's folder leads.
     pub fn path(&self, path: &str) -> PathBuf {
-        self.folder.join(path)
+        self.folder.join(self.respelt(path).as_deref().unwrap_or(path))
+    }
+
+    /// `path` in the case that the files have, if they are there. Models that are made on Windows and
+    /// macOS often have another.
+    fn respelt(&self, path: &str) -> Option<String> {
+        if self.folder.join(path).exists() {
+            return Some(path.into());
+        }
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        path.split('/').try_fold(String::new(), |folder, name| {
+            let exact = paths::join(&folder, name);
+            if name == ".." {
+                return Some(exact);
+            }
+            let names = listings.entry(folder.clone()).or_insert_with(|| {
+                let entries =
+                    Path::new(".").join(&self.folder).join(&folder).read_dir().into_iter().flatten();
+                let mut names: Vec<_> =
+                    entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+                names.sort_unstable();
+                names.into_iter().map(|name| (paths::fold(&name).into_owned(), name)).collect()
+            });
+            let alike = names.get(&*paths::fold(name))?;
+            Some(if self.folder.join(&exact).exists() { exact } else { paths::join(&folder, alike) })
+        })
     }
 
     /// The model and every file that it turned out to use, none of which may be written to.
@@ -81,11 +129,18 @@ impl Files for Beside {
     }
 
     fn check(&self, path: &str) -> io::Result<()> {
-        size_of_plain_file(&self.path(path)).map_err(|error| match error.kind() {
+        let path = self.path(path);
+        size_of_plain_file(&path).map_err(|error| match error.kind() {
             io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound => error,
             _ => io::Error::new(io::ErrorKind::NotFound, error),
         })?;
-        self.sources.lock().unwrap_or_else(PoisonError::into_inner).push(self.path(path));
+        self.sources.lock().unwrap_or_else(PoisonError::into_inner).push(path);
         Ok(())
+    }
+
+    /// A file that is missing keeps its path, as it may yet be put beside the cooked model.
+    fn reference(&self, path: &str) -> String {
+        let found = self.respelt(path).and_then(|found| paths::resolve(&self.way_back, &found));
+        found.unwrap_or_else(|| path.into())
     }
 }

@@ -56,15 +56,17 @@ pub fn merge_static(scene: &mut Scene) -> Result<()> {
         &(0..).zip(is_needed).filter_map(|(node, kept)| kept.then_some(node)).collect::<Vec<_>>(),
     );
 
-    let mut pieces = Vec::new();
-    for geometry in &scene.geometries {
-        for ((mesh, material), mut indices) in gather_groups(geometry) {
-            if !instances[mesh as usize].is_empty() {
-                let vertices = geometry.vertices.gather(&renumber(&mut indices));
-                pieces.push((mesh, Piece { topology: geometry.topology, material, vertices, indices }));
-            }
-        }
-    }
+    let pieces_of = |geometry: &Geometry| -> Vec<_> {
+        let placed = gather_groups(geometry)
+            .into_iter()
+            .filter(|((mesh, _), _)| !instances[*mesh as usize].is_empty());
+        let piece = |((mesh, material), mut indices): (_, Vec<u32>)| {
+            let vertices = geometry.vertices.gather(&renumber(&mut indices));
+            (mesh, Piece { topology: geometry.topology, material, vertices, indices })
+        };
+        placed.map(piece).collect()
+    };
+    let pieces: Vec<_> = scene.geometries.par_iter().flat_map_iter(pieces_of).collect();
     let size =
         |(mesh, piece): &(u32, Piece)| piece.indices.len() as u64 * instances[*mesh as usize].len() as u64;
     if pieces.iter().map(size).sum::<u64>() > MAX_BATCHED_INDICES as u64 {

@@ -164,6 +164,7 @@ pub(super) fn place(
         }
         let placed = match (links, recipe.container) {
             (Some(links), _) => link(links.get(&key), &name, recipe)?,
+            (None, Container::Hmesh) if bytes.is_none() => Ok(Image { path: files.reference(&name), bytes }),
             (None, Container::Hmesh) => Ok(Image { path: name.clone(), bytes }),
             (None, Container::Glb) => {
                 embed(&name, bytes.map_or_else(|| read_file(files, &name), Ok)?, recipe)

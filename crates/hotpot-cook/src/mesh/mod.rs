@@ -8,6 +8,7 @@ mod batch;
 mod compression;
 mod geometry;
 mod images;
+mod materials;
 mod parts;
 mod read;
 mod recipe;
@@ -118,18 +119,18 @@ pub fn hmesh_to_glb(bytes: &[u8], level: usize, files: &dyn Files) -> Result<Coo
         vertices: Some(Vertices::Float),
         ..MeshSettings::default()
     };
-    let mut recipe = Recipe::new(&settings, &Target::default())?;
+    let mut recipe = Recipe { keeps_order: true, ..Recipe::new(&settings, &Target::default())? };
     let scene = read::hmesh(open(bytes, level)?, level)?;
     if scene.geometries.iter().all(|geometry| geometry.vertices.normals().is_none()) {
         recipe.normals = Normals::None;
     }
-    cook_scene(scene, files, &recipe, None)
+    rayon::scope(|_| cook_scene(scene, files, &recipe, None))
 }
 
 /// An `.hmesh` file at rest as OBJ text, in its own axes and winding, with its transforms applied; and
 /// warnings of what that leaves out.
 pub fn hmesh_to_obj(bytes: &[u8], level: usize) -> Result<(String, Vec<String>)> {
-    write::obj(open(bytes, level)?, level)
+    rayon::scope(|_| write::obj(open(bytes, level)?, level))
 }
 
 /// Opens a file to decode it at a level of detail. Parts with fewer levels will give their last.
@@ -156,6 +157,9 @@ fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Optio
     };
     space::to_gltf(&mut scene, source_space, recipe.scale);
     images::place(&mut scene, files, recipe, links)?;
+    if recipe.merge_materials {
+        materials::merge(&mut scene);
+    }
     geometry::complete(&mut scene, recipe)?;
     if recipe.batch {
         batch::merge_static(&mut scene)?;

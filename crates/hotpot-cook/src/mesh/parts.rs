@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use hotpot_runtime::mesh::{AlphaMode, Meshlet, NONE, Property, Semantic, Topology};
+use hotpot_runtime::mesh::{AlphaMode, NONE, Property, Semantic, Topology};
 use rayon::prelude::*;
 
 use super::Recipe;
-use super::geometry::{self, Lod};
+use super::geometry::{self, Lod, Meshlets};
 use super::scene::{GRAIN, Key, Scene, Vertices, gather};
 use super::space::reverse_triangles;
 
@@ -22,7 +22,7 @@ pub struct Part {
     /// Indices into `vertices`.
     pub indices: Vec<u32>,
     pub lods: Vec<Lod>,
-    pub meshlets: (Vec<Meshlet>, Vec<u32>, Vec<u8>),
+    pub meshlets: Meshlets,
 }
 
 /// Takes the indices out of the scene and makes parts of them, in the order of their meshes. Meshes
@@ -57,7 +57,9 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
             let lists = geometry::split(indices, topology.corners(), positions, recipe.max_vertices as usize);
             let part = |mut indices: Vec<u32>| {
                 let vertices = match topology {
-                    Topology::Triangles => geometry::reorder(&mut indices, positions, is_opaque),
+                    Topology::Triangles if !recipe.keeps_order => {
+                        geometry::reorder(&mut indices, positions, is_opaque)
+                    }
                     _ => geometry::renumber(&mut indices),
                 };
                 let (lods, meshlets) = Default::default();
@@ -99,7 +101,7 @@ impl Part {
         }
         if recipe.space.is_inverted() {
             reverse_triangles(&mut self.indices);
-            reverse_triangles(&mut self.meshlets.2);
+            reverse_triangles(&mut self.meshlets.triangles);
             self.lods.iter_mut().for_each(|lod| reverse_triangles(&mut lod.indices));
         }
     }

@@ -65,9 +65,13 @@ pub struct Recipe {
     pub source_uv_origin: Option<UvOrigin>,
     pub source_colors: Option<ColorRange>,
     pub batch: bool,
+    pub merge_materials: bool,
     pub lods: u8,
     pub meshlets: bool,
     pub compress: bool,
+    /// Whether triangles stay in the source's order, as when a cooked file is decoded or described.
+    #[serde(skip)]
+    pub keeps_order: bool,
     /// The images that a `.glb` may refer to, best first.
     pub glb_images: Vec<GlbImage>,
     /// The settings that the container has no use for, which cooking warns of.
@@ -147,6 +151,8 @@ impl Recipe {
             source_uv_origin: settings.source_uv_origin,
             source_colors: settings.source_colors,
             batch: settings.batch == Some(true),
+            merge_materials: settings.merge_materials == Some(true),
+            keeps_order: false,
             lods: if is_glb { 0 } else { lods },
             meshlets: meshlets && !is_glb,
             compress: compress && is_glb,

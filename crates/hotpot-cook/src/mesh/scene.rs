@@ -13,6 +13,9 @@ pub const GRAIN: usize = 4096;
 /// The most vertices or indices in a model. More could not fit a 4 GiB file.
 pub const MAX_ELEMENTS: usize = 1 << 29;
 
+/// A quick hash map. Its order must never reach an output.
+pub type Lookup<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 /// Properties of a glTF object that mean nothing to hotpot, and that a `.glb` carries over.
 pub type Passthrough = Map<String, Value>;
 
@@ -107,7 +110,7 @@ pub struct Node {
     pub passthrough: Passthrough,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Material {
     pub name: String,
     pub factors: Factors,
@@ -326,6 +329,23 @@ impl Vertices {
 /// The items that `picks` names, in that order.
 pub fn gather<T: Copy + Send + Sync>(items: &[T], picks: &[u32]) -> Vec<T> {
     picks.par_iter().with_min_len(GRAIN).map(|&pick| items[pick as usize]).collect()
+}
+
+/// `whole` in consecutive shares of those lengths.
+pub fn shares<T>(mut whole: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+    lengths.map(|length| whole.split_off_mut(..length).unwrap_or_default()).collect()
+}
+
+/// Joins lists in parallel, freeing each once it is copied.
+pub fn concatenate<T: bytemuck::Pod + Send>(mut lists: Vec<Vec<T>>) -> Vec<T> {
+    lists.retain(|list| !list.is_empty());
+    if lists.len() <= 1 {
+        return lists.pop().unwrap_or_default();
+    }
+    let mut whole = bytemuck::zeroed_vec(lists.iter().map(Vec::len).sum());
+    let shares = shares(&mut whole, lists.iter().map(Vec::len));
+    shares.into_par_iter().zip(lists).for_each(|(share, list)| share.copy_from_slice(&list));
+    whole
 }
 
 impl Key {

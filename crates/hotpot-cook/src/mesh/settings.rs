@@ -97,7 +97,8 @@ pub struct MeshSettings {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_uv_origin: Option<UvOrigin>,
-    /// The range of vertex colours in an OBJ or Lua source. Default: byte if any is above 4, else unit
+    /// The range of vertex colours in an OBJ or Lua source, or float ones in PLY. Default: byte if any is
+    /// above 4, else unit
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_colors: Option<ColorRange>,
@@ -105,6 +106,10 @@ pub struct MeshSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<bool>,
+    /// Merge materials that differ only in name into the first of them, so that their faces share a draw
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge_materials: Option<bool>,
     /// Add up to this many levels of detail, each with half the triangles of the last (hmesh). Default: 0
     #[arg(long, value_name = "COUNT")]
     #[serde(skip_serializing_if = "Option::is_none")]

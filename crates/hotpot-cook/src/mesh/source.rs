@@ -83,6 +83,11 @@ pub trait Files: Sync {
     fn check(&self, path: &str) -> io::Result<()> {
         self.read(path).map(drop)
     }
+
+    /// How the cooked model, from its own folder, is to name a file that is left where it is.
+    fn reference(&self, path: &str) -> String {
+        path.into()
+    }
 }
 
 /// For a model that stands alone.

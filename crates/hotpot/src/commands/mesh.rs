@@ -33,7 +33,7 @@ pub struct Args {
 pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     let started = Instant::now();
     let name = args.input.to_string_lossy();
-    let files = Beside::new(&args.input);
+    let files = Beside::new(&args.input).cooking_to(&args.out);
     let fault = |mut error: hotpot_cook::Error| {
         error.file = error.file.map(|file| files.path(&file).to_string_lossy().into_owned());
         Failure::Fault(error.located(&name))

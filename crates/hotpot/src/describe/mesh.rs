@@ -63,7 +63,8 @@ pub fn glb(bytes: &[u8]) -> hotpot_cook::Result<Value> {
     let settings =
         MeshSettings { vertices: Some(Vertices::Float), normals: Some(Normals::None), ..Default::default() };
     let source = Source { format: Format::Gltf, input: &bytes, files: &NoFiles };
-    let cooked = cook(&source, &Recipe::new(&settings, &Target::default())?, None)?;
+    let cooked =
+        cook(&source, &Recipe { keeps_order: true, ..Recipe::new(&settings, &Target::default())? }, None)?;
     let mut description = mesh(Model::open(&cooked.bytes)?);
     description["container"] = "glb".into();
     if let Value::Object(fields) = &mut description {

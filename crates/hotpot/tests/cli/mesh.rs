@@ -34,6 +34,22 @@ fn a_model_cooks_is_described_and_decodes() {
 }
 
 #[test]
+fn a_texture_is_found_in_any_case_and_named_from_the_output() {
+    let project = project();
+    project.write("art/a.mtl", "newmtl wood\nmap_Kd ..\\ART\\Wood.PNG\nmap_Ks gone.png\n");
+    for (out, way) in [("a.hmesh", "art/"), ("new/deep/a.hmesh", "../../art/")] {
+        let status = project.succeed(&format!("mesh art/a.OBJ -o {out}")).stderr;
+        assert!(status.contains("gone.png") && !status.contains("Wood"), "{status}");
+        let info = project.succeed(&format!("info {out} --json")).json();
+        let textures = &info["materials"][0]["textures"];
+        let path = textures["base-color"].as_str().unwrap();
+        assert!(path.eq_ignore_ascii_case(&format!("{way}wood.png")), "{path}");
+        assert!(project.path(out).with_file_name(path).exists());
+        assert_eq!(textures["specular"], "gone.png");
+    }
+}
+
+#[test]
 fn faults_name_the_file_and_line_and_leave_no_output() {
     let project = project();
     project.write("art/a.mtl", "newmtl wood\nKd brown\n");

@@ -2,7 +2,9 @@
 
 mod clean;
 mod lods;
+mod meshlets;
 mod normals;
+mod regions;
 mod renumber;
 mod reorder;
 mod split;
@@ -14,12 +16,13 @@ use std::collections::BTreeMap;
 
 pub use clean::{Influences, unit_or};
 use hotpot_runtime::mesh::{NONE, Property, Semantic, Slot, Topology};
-pub use lods::{Lod, meshlets, simplify};
+pub use lods::{Lod, simplify};
+pub use meshlets::{Meshlets, meshlets};
 use rayon::prelude::*;
 pub use renumber::renumber;
 pub use reorder::reorder;
 pub use split::split;
-pub use triangulate::Triangulator;
+pub use triangulate::{Triangulator, check_face};
 
 use super::scene::{Geometry, Key, Material, Scene};
 use super::{Attribute, Container, Normals, Recipe};
@@ -57,11 +60,11 @@ fn complete_one(
     let is_triangles = geometry.topology == Topology::Triangles;
     if lacks_normals && is_triangles && recipe.normals != Normals::None {
         normals::generate(geometry, recipe);
-    } else if lacks_normals {
-        let along_normals = [Semantic::Normal, Semantic::Tangent];
-        geometry.vertices.streams.retain(|stream| !along_normals.contains(&stream.key.semantic()));
+    } else {
+        let along_normals = |key: Key| matches!(key.semantic(), Semantic::Normal | Semantic::Tangent);
+        geometry.vertices.streams.retain(|stream| !(lacks_normals && along_normals(stream.key)));
+        weld::weld(geometry);
     }
-    weld::weld(geometry);
 
     let used = geometry.groups.iter().filter_map(|group| materials.get(group.material as usize));
     let textures = used.flat_map(Material::all_textures);
@@ -72,12 +75,9 @@ fn complete_one(
         && is_triangles
         && recipe.keeps(Attribute::Tangent)
         && !geometry.vertices.has(Semantic::Tangent)
+        && !tangents::generate(geometry, Semantic::UVS[usize::from(normal_map_set.unwrap_or(0))])
     {
-        if tangents::generate(geometry, Semantic::UVS[usize::from(normal_map_set.unwrap_or(0))]) {
-            weld::weld(geometry);
-        } else {
-            warnings.push("tangents are left out where there are no texture coordinates to make them from");
-        }
+        warnings.push("tangents are left out where there are no texture coordinates to make them from");
     }
     if recipe.container == Container::Glb {
         fill_gaps(geometry, &Semantic::UVS, sets_needed, 0.0);

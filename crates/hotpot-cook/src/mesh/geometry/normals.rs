@@ -3,9 +3,9 @@
 //! Around each position, faces within the smoothing angle of each other, directly or through others,
 //! share a normal: the mean of theirs, weighted by their angles there, so that it does not depend on
 //! how polygons were cut. Positions are matched by value, so seams in other attributes leave no crease.
+//! Corners that could weld are all at one position, so the same visit welds them, with no hashing.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
-use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Vec3, Vec3A};
@@ -13,14 +13,17 @@ use hotpot_runtime::mesh::Semantic;
 use rayon::prelude::*;
 
 use super::unit_or;
-use super::weld::{first_equal_positions, for_each_block, zeroed_atomics};
-use crate::mesh::scene::{GRAIN, Geometry, Key, Stream, gather};
+use super::weld::{Made, corner_comparison, places, zeroed_atomics};
+use crate::mesh::scene::{GRAIN, Geometry};
 use crate::mesh::{Normals, Recipe};
 
 /// Faces whose normals are this close lie in one plane, but for rounding.
 const COPLANAR: f32 = 0.999_999;
 /// The smoothing group of faces that the source puts in none.
 const UNGROUPED: u32 = u32::MAX;
+/// How many of the faces or vertices at a position one search looks at. Only the tip of a fine cone has
+/// more, and the limit keeps that linear.
+const WINDOW: usize = 128;
 
 #[derive(Clone, Copy)]
 struct Face {
@@ -88,61 +91,62 @@ impl Thresholds {
     }
 }
 
-/// Gives a normal to each corner that has none, or a zero one.
+/// Gives a normal to each corner that has none, or a zero one, and welds the corners.
 pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
-    let positions = &geometry.vertices.positions;
+    const BLOCK: usize = 1024;
+    let given = geometry.vertices.remove(Semantic::Normal);
     let (faces, (places, (starts, corners))) = rayon::join(
         || faces(geometry, recipe),
         || {
-            let places = gather(&first_equal_positions(positions), &geometry.indices);
-            let by_place = corners_by_place(&places, positions.len());
+            let (places, count) = places(&geometry.vertices.positions);
+            let by_place = corners_by_place(&geometry.indices, &places, count);
             (places, by_place)
         },
     );
-    let thresholds = Thresholds::new(geometry, recipe);
+    let (thresholds, are_alike) = (Thresholds::new(geometry, recipe), corner_comparison(geometry));
+    let given_normal = |corner: u32| {
+        let given = given.as_ref()?;
+        let normal =
+            given.rows()[given.corners.as_ref().unwrap_or(&geometry.indices)[corner as usize] as usize];
+        (normal != [0.0; 3]).then_some(normal)
+    };
+    // Otherwise faces that are not smooth with each other never have one normal.
+    let may_repeat = given.is_some() || !geometry.smoothing.groups.is_empty();
 
-    // Each block of positions numbers its normals from 0, and is moved along afterwards.
-    const BLOCK: usize = 1024;
-    let picks = zeroed_atomics(places.len());
-    let blocks: Vec<Vec<[f32; 3]>> = (0..positions.len().div_ceil(BLOCK))
-        .into_par_iter()
-        .map(|block| {
-            let mut fan =
-                Fan { faces: &faces, thresholds: &thresholds, planes: Vec::new(), plane_of: Vec::new() };
-            let mut normals = Vec::with_capacity(2 * BLOCK);
-            for range in starts[block * BLOCK..].windows(2).take(BLOCK) {
-                let corners = &corners[range[0] as usize..range[1] as usize];
-                fan.smooth(corners, &mut normals, |corner, normal| {
-                    picks[corner as usize].store(normal, Relaxed)
-                });
+    let picks = zeroed_atomics(corners.len());
+    let make_block = |block: usize| {
+        let ranges = &starts[block * BLOCK..starts.len().min((block + 1) * BLOCK + 1)];
+        let room = 2 * ranges.len();
+        let mut made = Made { corners: Vec::with_capacity(room), values: Vec::with_capacity(room) };
+        let mut fan = Vec::new();
+        for range in ranges.windows(2) {
+            fan.clear();
+            fan.extend(corners[range[0] as usize..range[1] as usize].iter().map(|&corner| {
+                let Face { normal, ref angles, group } = faces[corner as usize / 3];
+                Blade { normal, weight: angles[corner as usize % 3], group, corner }
+            }));
+            let (mut rest, first_at_place) = (&mut fan[..], made.corners.len());
+            while !rest.is_empty() {
+                let count = bring_smooth_forward(rest, &thresholds);
+                let smooth = rest.split_off_mut(..count).unwrap_or_default();
+                let mean = mean_normal(smooth);
+                let first = if may_repeat { first_at_place } else { made.corners.len() };
+                for &Blade { corner, .. } in &*smooth {
+                    let normal = given_normal(corner).unwrap_or(mean);
+                    let is_it = |&at: &usize| {
+                        (!may_repeat || made.values[at] == normal) && are_alike(made.corners[at], corner)
+                    };
+                    let found = (first..made.corners.len()).rev().take(WINDOW).find(is_it);
+                    let vertex = found.map_or_else(|| made.push(corner, normal), |at| at as u32);
+                    picks[corner as usize].store(vertex, Relaxed);
+                }
             }
-            normals
-        })
-        .collect();
-    drop((faces, corners, starts));
-
-    let given = geometry.vertices.remove(Semantic::Normal);
-    let mut values = given.as_ref().map_or(Vec::new(), |given| given.values.clone());
-    let mut block_starts = Vec::with_capacity(blocks.len());
-    for block in blocks {
-        block_starts.push(values.len() as u32 / 3);
-        values.extend(block.as_flattened());
-    }
-    let mut corners = places;
-    for_each_block(&mut corners, &|start, places| {
-        for (place, corner) in places.iter_mut().zip(start..) {
-            let kept = given.as_ref().and_then(|given| {
-                let index = given.corners.as_ref().unwrap_or(&geometry.indices)[corner];
-                (given.value(index) != [0.0; 3]).then_some(index)
-            });
-            *place = kept.unwrap_or(block_starts[*place as usize / BLOCK] + picks[corner].load(Relaxed));
         }
-    });
-    geometry.vertices.streams.push(Stream {
-        key: Key::Plain(Semantic::Normal),
-        values,
-        corners: Some(corners),
-    });
+        made
+    };
+    let blocks = (0..(starts.len() - 1).div_ceil(BLOCK)).into_par_iter().map(make_block).collect();
+    drop((faces, corners, starts, are_alike));
+    Made::adopt(blocks, Semantic::Normal, picks, |position| places[position] as usize / BLOCK, geometry);
 }
 
 fn faces(geometry: &Geometry, recipe: &Recipe) -> Vec<Face> {
@@ -161,16 +165,17 @@ fn faces(geometry: &Geometry, recipe: &Recipe) -> Vec<Face> {
 }
 
 /// A counting sort: where each place's corners start, and the corners.
-fn corners_by_place(places: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
+fn corners_by_place(indices: &[u32], places: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
+    let places = || indices.iter().map(|&index| places[index as usize]);
     let mut starts = vec![0_u32; count + 2];
-    for &place in places {
+    for place in places() {
         starts[place as usize + 2] += 1;
     }
     for place in 2..starts.len() {
         starts[place] += starts[place - 1];
     }
-    let mut corners = vec![0; places.len()];
-    for (corner, &place) in places.iter().enumerate() {
+    let mut corners = vec![0; indices.len()];
+    for (corner, place) in places().enumerate() {
         let next = &mut starts[place as usize + 1];
         corners[*next as usize] = corner as u32;
         *next += 1;
@@ -179,110 +184,49 @@ fn corners_by_place(places: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
     (starts, corners)
 }
 
-/// The faces around a position that have one normal and smoothing group.
-struct Plane {
+/// One face of the fan around a position.
+#[derive(Clone, Copy)]
+struct Blade {
     normal: Vec3,
+    /// Its angle there, or zero if it has no area.
+    weight: f32,
     group: u32,
-    /// The sum of their weighted normals.
-    sum: Vec3,
-    /// In a union-find forest where a parent comes before its child; later, the number of its normal.
-    parent: u32,
+    corner: u32,
 }
 
-/// Works on the faces around one position at a time.
-struct Fan<'a> {
-    faces: &'a [Face],
-    thresholds: &'a Thresholds,
-    planes: Vec<Plane>,
-    plane_of: Vec<u32>,
-}
-
-impl Fan<'_> {
-    /// Adds the normals at one position to `normals`, and tells `assign` which is each corner's.
-    #[inline]
-    fn smooth(&mut self, corners: &[u32], normals: &mut Vec<[f32; 3]>, assign: impl Fn(u32, u32)) {
-        let face = |corner: u32| &self.faces[corner as usize / 3];
-        let Some(&Face { normal, group, .. }) = corners.first().map(|&corner| face(corner)) else { return };
-        let threshold = self.thresholds.of(group);
-        // Usually every face is smooth with the first.
-        let (mut sum, mut is_smooth) = (Vec3::ZERO, normal != Vec3::ZERO);
-        for &corner in corners {
-            let other = face(corner);
-            is_smooth &= (other.group == group) & (other.normal.dot(normal) >= threshold);
-            sum += other.normal * other.angles[corner as usize % 3];
-        }
-        if is_smooth {
-            corners.iter().for_each(|&corner| assign(corner, normals.len() as u32));
-            return normals.push((unit_or(sum, normal) + 0.0).into());
-        }
-
-        self.planes.clear();
-        self.plane_of.clear();
-        for &corner in corners {
-            let face = &self.faces[corner as usize / 3];
-            // A face with no area takes any normal here.
-            let plane =
-                if face.normal == Vec3::ZERO { 0 } else { self.add(face, face.angles[corner as usize % 3]) };
-            self.plane_of.push(plane);
-        }
-
-        let (first, planes) = (normals.len(), &mut self.planes);
-        for index in (0..planes.len()).rev() {
-            let Plane { sum, parent, .. } = planes[index];
-            planes[parent as usize].sum += select_unpredictable(parent as usize == index, Vec3::ZERO, sum);
-        }
-        for index in 0..planes.len() {
-            let Plane { normal, sum, parent, .. } = planes[index];
-            planes[index].parent = if parent as usize == index {
-                normals.push((unit_or(sum, normal) + 0.0).into());
-                normals.len() as u32 - 1
-            } else {
-                planes[parent as usize].parent
-            };
-        }
-        if planes.is_empty() {
-            normals.push(Vec3::Y.into());
-        }
-        for (&corner, &plane) in corners.iter().zip(&self.plane_of) {
-            assign(corner, planes.get(plane as usize).map_or(first as u32, |plane| plane.parent));
-        }
+/// Moves a face, and all that are smooth with it directly or through others, to the front, and returns
+/// how many they are. Faces with no area go with any.
+#[inline]
+fn bring_smooth_forward(fan: &mut [Blade], thresholds: &Thresholds) -> usize {
+    if fan[0].weight == 0.0 {
+        let Some(seed) = fan.iter().position(|blade| blade.weight != 0.0) else { return fan.len() };
+        fan.swap(0, seed);
     }
-
-    /// Adds a face with that weight, and returns its plane.
-    #[inline]
-    fn add(&mut self, face: &Face, weight: f32) -> u32 {
-        // Only the tip of a fine cone has more planes than this, and the limit keeps that linear.
-        const RECENT: usize = 64;
-        let (planes, threshold) = (&mut self.planes, self.thresholds.of(face.group));
-        let (count, start) = (planes.len(), planes.len().saturating_sub(RECENT));
-        let (mut same, mut soft) = (0_u64, 0_u64);
-        for (bit, plane) in planes[start..].iter().enumerate() {
-            let (cosine, is_in_group) = (plane.normal.dot(face.normal), plane.group == face.group);
-            same |= u64::from(is_in_group & (cosine >= COPLANAR)) << bit;
-            soft |= u64::from(is_in_group & (cosine >= threshold)) << bit;
+    let (group, threshold) = (fan[0].group, thresholds.of(fan[0].group));
+    let (mut count, mut next) = (1, 0);
+    loop {
+        let (normal, mut other) = (fan[next].normal, count);
+        // Written without branches, as hard edges come at random.
+        while other < fan.len().min(count + WINDOW) {
+            let blade = &fan[other];
+            let joins =
+                (blade.group == group) & (blade.normal.dot(normal) >= threshold) | (blade.weight == 0.0);
+            fan.swap(count, other);
+            count += usize::from(joins);
+            other += 1;
         }
-        if same != 0 {
-            let index = start + same.trailing_zeros() as usize;
-            planes[index].sum += face.normal * weight;
-            return index as u32;
+        if count == fan.len() {
+            return count;
         }
-        let mut own = count as u32;
-        planes.push(Plane { normal: face.normal, group: face.group, sum: face.normal * weight, parent: own });
-        while soft != 0 {
-            let other = root(planes, start as u32 + soft.trailing_zeros());
-            planes[own.max(other) as usize].parent = own.min(other);
-            own = own.min(other);
-            soft &= soft - 1;
-        }
-        count as u32
+        // A face in the same plane would find no more.
+        let leans = |&at: &usize| (fan[at].normal.dot(normal) < COPLANAR) & (fan[at].weight != 0.0);
+        let Some(leaning) = (next + 1..count).find(leans) else { return count };
+        next = leaning;
     }
 }
 
 #[inline]
-fn root(planes: &mut [Plane], mut plane: u32) -> u32 {
-    while planes[plane as usize].parent != plane {
-        planes[plane as usize].parent = planes[planes[plane as usize].parent as usize].parent;
-        plane = planes[plane as usize].parent;
-    }
-    plane
+fn mean_normal(smooth: &[Blade]) -> [f32; 3] {
+    let sum = smooth.iter().map(|blade| blade.normal * blade.weight).sum();
+    (unit_or(sum, if smooth[0].weight == 0.0 { Vec3::Y } else { smooth[0].normal }) + 0.0).into()
 }

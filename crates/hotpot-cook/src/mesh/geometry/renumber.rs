@@ -1,6 +1,6 @@
 //! Numbering vertices in the order that indices first name them, which is the order that a GPU fetches them in.
 
-use std::collections::HashMap;
+use crate::mesh::scene::Lookup;
 
 /// Renumbers `indices` from 0, and returns the old number of each new one.
 pub fn renumber(indices: &mut [u32]) -> Vec<u32> {
@@ -9,7 +9,8 @@ pub fn renumber(indices: &mut [u32]) -> Vec<u32> {
     let span = most.saturating_sub(least) as usize + 1;
     if span > 64 * indices.len() {
         // A few vertices of a large pool, for which clearing a table would be most of the work.
-        let (mut numbers, mut olds) = (HashMap::new(), Vec::new());
+        let (mut numbers, mut olds) =
+            (Lookup::with_capacity_and_hasher(indices.len() / 2, Default::default()), Vec::new());
         for index in indices {
             *index = *numbers.entry(*index).or_insert_with(|| {
                 olds.push(*index);

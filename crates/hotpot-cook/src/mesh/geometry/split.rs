@@ -1,7 +1,10 @@
 //! Cutting a mesh into parts that each stay within a number of vertices.
 
+use rayon::prelude::*;
+
+use super::regions::{anchor, widest_axis};
 use super::renumber;
-use super::reorder::{anchor, widest_axis};
+use crate::mesh::scene::GRAIN;
 
 /// Cuts elements of `corners` indices each into lists that name at most `limit` vertices.
 ///
@@ -29,25 +32,40 @@ impl Splitter<'_> {
         // A new plan leaves room for the borders, which grow with the square root of a part's size.
         let room = limit - (3 * limit.isqrt()).min(limit / 2);
         let parts = if vertices <= planned.saturating_mul(limit) { planned } else { vertices.div_ceil(room) };
-        let anchors: Vec<_> =
-            indices.chunks_exact(corners).map(|element| anchor(element, positions)).collect();
-        let axis = widest_axis(&anchors);
-        // Ties are broken along another axis, so that a cut through a row of a grid stays in one piece.
-        let order = |a: &usize, b: &usize| {
-            let along = |axis: usize| anchors[*a][axis % 3].total_cmp(&anchors[*b][axis % 3]);
-            along(axis).then_with(|| along(axis + 1)).then_with(|| along(axis + 2)).then(a.cmp(b))
-        };
-        let below = (anchors.len() as u64 * (parts / 2) as u64 / parts as u64).max(1) as usize;
-        let pivot = *(0..anchors.len()).collect::<Vec<_>>().select_nth_unstable_by(below, order).1;
-        let mut sides = [below, anchors.len() - below].map(|count| Vec::with_capacity(count * corners));
-        for (index, element) in indices.chunks_exact(corners).enumerate() {
-            sides[usize::from(order(&index, &pivot).is_ge())].extend(element);
+        let count = indices.len() / corners;
+        let below = (count as u64 * (parts / 2) as u64 / parts as u64).max(1) as usize;
+        let mut sides = [below, count - below].map(|count| Vec::with_capacity(count * corners));
+        for (element, is_above) in indices.chunks_exact(corners).zip(self.are_above(&indices, below)) {
+            sides[usize::from(is_above)].extend(element.iter().copied());
         }
-        drop((indices, anchors));
+        drop(indices);
         let [low, high] = sides;
         let (mut low, high) =
             rayon::join(|| self.split(low, parts / 2), || self.split(high, parts - parts / 2));
         low.extend(high);
         low
+    }
+
+    /// For each element, whether it is above a plane that has `below` of them below it.
+    fn are_above(self, indices: &[u32], below: usize) -> Vec<bool> {
+        let count = indices.len() / self.corners;
+        let anchor =
+            |element: usize| anchor(&indices[element * self.corners..][..self.corners], self.positions);
+        let axis = widest_axis(&(0..count).step_by((count / 1024) | 1).map(anchor).collect::<Vec<_>>());
+        let heights: Vec<_> =
+            (0..count).into_par_iter().with_min_len(GRAIN).map(|at| anchor(at)[axis]).collect();
+        let plane = *heights.clone().select_nth_unstable_by(below, f32::total_cmp).1;
+        let mut are_above: Vec<_> = heights.iter().map(|height| height.total_cmp(&plane).is_gt()).collect();
+
+        // Ties are broken along another axis, so that a cut through a row of a grid stays in one piece.
+        let on_plane = (0..count).filter(|&at| heights[at].total_cmp(&plane).is_eq());
+        let mut ties: Vec<_> = on_plane.map(|at| (anchor(at), at)).collect();
+        let kept_below = below + ties.len() + are_above.iter().filter(|&&is_above| is_above).count() - count;
+        ties.select_nth_unstable_by(kept_below, |(a, first), (b, second)| {
+            let along = |axis: usize| a[axis % 3].total_cmp(&b[axis % 3]);
+            along(axis + 1).then_with(|| along(axis + 2)).then(first.cmp(second))
+        });
+        ties[kept_below..].iter().for_each(|&(_, at)| are_above[at] = true);
+        are_above
     }
 }

@@ -2,6 +2,19 @@
 
 use glam::Vec3;
 
+/// Ear clipping can take quadratic time, which this keeps to seconds.
+const MAX_CORNERS: usize = 100_000;
+
+/// Why a face of that many corners cannot be cut, if it cannot.
+#[inline]
+pub fn check_face(corners: usize) -> Result<(), &'static str> {
+    match corners {
+        0..3 => Err("a face needs at least three corners"),
+        3..=MAX_CORNERS => Ok(()),
+        _ => Err("a face has more than 100,000 corners: triangulate it when it is exported"),
+    }
+}
+
 /// Cuts one polygon after another, reusing its buffers.
 #[derive(Default)]
 pub struct Triangulator {

@@ -4,9 +4,10 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use hotpot_runtime::mesh::Semantic;
 use rayon::prelude::*;
 
-use crate::mesh::scene::{GRAIN, Geometry, Stream, Vertices, gather};
+use crate::mesh::scene::{GRAIN, Geometry, Stream, Vertices, concatenate, gather};
 
 /// How many items are hashed at a time, one attribute after another.
 const BATCH: usize = 128;
@@ -143,7 +144,7 @@ pub fn zeroed_atomics(count: usize) -> Vec<AtomicU32> {
 }
 
 /// Calls `work`, in parallel, with each block of `numbers` and where it starts.
-pub fn for_each_block(numbers: &mut [u32], work: &(dyn Fn(usize, &mut [u32]) + Sync)) {
+fn for_each_block(numbers: &mut [u32], work: &(dyn Fn(usize, &mut [u32]) + Sync)) {
     numbers.par_chunks_mut(GRAIN).enumerate().for_each(|(block, numbers)| work(block * GRAIN, numbers));
 }
 
@@ -153,9 +154,17 @@ fn look_up(numbers: &mut [u32], table: &[u32]) {
     });
 }
 
-/// For each position, the first that equals it.
-pub fn first_equal_positions(positions: &[[f32; 3]]) -> Vec<u32> {
-    first_equal(&columns(positions, &[], None), positions.len(), None)
+/// Numbers the distinct positions, or places. Returns each position's place, and how many there are.
+pub fn places(positions: &[[f32; 3]]) -> (Vec<u32>, usize) {
+    let mut places = first_equal(&columns(positions, &[], None), positions.len(), None);
+    let count = keep_leaders(&mut places).len();
+    (places, count)
+}
+
+/// Tells whether two corners are the same in every attribute but their position.
+pub fn corner_comparison(geometry: &Geometry) -> impl Fn(u32, u32) -> bool + Sync {
+    let columns = columns(&[], &geometry.vertices.streams, Some(&geometry.indices)).split_off(1);
+    move |a, b| columns.iter().all(|column| column.is_equal(a, b))
 }
 
 /// Gives each corner one index for all of its attributes, the same for corners with the same values.
@@ -204,12 +213,65 @@ fn weld_corners(vertices: &mut Vertices, indices: &mut Vec<u32>) {
     let columns = columns(&vertices.positions, &vertices.streams, Some(indices));
     let mut vertex_of = first_equal(&columns, candidates.len(), Some(&candidates));
     let leaders = gather(&candidates, &keep_leaders(&mut vertex_of));
-    vertices.positions = gather(&vertices.positions, &gather(indices, &leaders));
-    for stream in &mut vertices.streams {
-        *stream = stream.gather(&gather(stream.corners.as_ref().unwrap_or(indices), &leaders));
-    }
+    make_vertices_of(&leaders, vertices, indices);
     look_up(&mut labels, &vertex_of);
     *indices = labels;
+}
+
+/// Replaces the vertices with one for each of some corners.
+fn make_vertices_of(corners: &[u32], vertices: &mut Vertices, indices: &[u32]) {
+    let picks = gather(indices, corners);
+    vertices.positions = gather(&vertices.positions, &picks);
+    for stream in &mut vertices.streams {
+        *stream = match &stream.corners {
+            Some(own) => stream.gather(&gather(own, corners)),
+            None => stream.gather(&picks),
+        };
+    }
+}
+
+/// Welded vertices that one thread made, while it gave corners a new attribute.
+#[derive(Default)]
+pub struct Made<const N: usize> {
+    /// For each, a corner that has its other attributes.
+    pub corners: Vec<u32>,
+    pub values: Vec<[f32; N]>,
+}
+
+impl<const N: usize> Made<N> {
+    /// Adds a vertex, and returns its number.
+    #[inline]
+    pub fn push(&mut self, corner: u32, value: [f32; N]) -> u32 {
+        self.corners.push(corner);
+        self.values.push(value);
+        self.corners.len() as u32 - 1
+    }
+
+    /// Replaces a geometry's vertices with those of `blocks`. For each corner, `picks` has the number of
+    /// its vertex in its block, and `block_of` tells the block from the corner's position.
+    pub fn adopt(
+        blocks: Vec<Self>,
+        semantic: Semantic,
+        picks: Vec<AtomicU32>,
+        block_of: impl Fn(usize) -> usize + Sync,
+        geometry: &mut Geometry,
+    ) {
+        let mut count = 0;
+        let mut start_of = |block: &Self| {
+            count += block.corners.len();
+            (count - block.corners.len()) as u32
+        };
+        let starts: Vec<u32> = blocks.iter().map(&mut start_of).collect();
+        let (corners, values) = blocks.into_iter().map(|block| (block.corners, block.values)).unzip();
+        let Geometry { vertices, indices, .. } = geometry;
+        make_vertices_of(&concatenate(corners), vertices, indices);
+        vertices.add(semantic, concatenate(values).into_flattened());
+        for_each_block(indices, &|start, indices| {
+            for (index, pick) in indices.iter_mut().zip(&picks[start..]) {
+                *index = starts[block_of(*index as usize)] + pick.load(Relaxed);
+            }
+        });
+    }
 }
 
 /// Takes labels that each name their own item or another that does. Lists the former, and relabels

@@ -8,6 +8,7 @@ mod obj;
 mod phong;
 mod ply;
 mod stl;
+mod stretches;
 mod text;
 
 pub use gltf::{SLOTS as GLTF_SLOTS, WRAPS as GLTF_WRAPS, attribute_name as gltf_attribute_name};
@@ -36,8 +37,9 @@ pub fn scene(source: &Source, wanted: Wanted) -> Result<Scene> {
         bail!("the file is empty");
     } else if start == b"version https://git-lfs." {
         bail!("this is a Git LFS pointer, not the model: run `git lfs pull`");
-    } else if source.format != Format::Stl
-        && (start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF"))
+    } else if (start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF"))
+        // The header of a binary STL file may hold anything.
+        && (source.format != Format::Stl || memchr::memmem::find(start, b"s\0o\0l\0i\0d").is_some())
     {
         bail!("this is UTF-16 text: save it as UTF-8");
     }
@@ -55,7 +57,7 @@ pub fn scene(source: &Source, wanted: Wanted) -> Result<Scene> {
 /// Stands for a channel that a text file does not give, which is at its fullest in either range.
 const ABSENT: f32 = f32::NAN;
 
-/// Brings RGBA colours from a text file to 0 to 1.
+/// Brings RGBA colours to 0 to 1.
 ///
 /// Files do not say whether they count to 1 or to 255, and those that count to 1 overshoot a little.
 fn normalize_colors(colors: &mut [f32], wanted: Wanted) {

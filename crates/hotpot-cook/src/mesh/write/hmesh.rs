@@ -100,7 +100,6 @@ impl<'a> Buffers<'a> {
         error: f32,
     ) -> file::Part {
         let part = encoded.part;
-        let (meshlets, meshlet_vertices, meshlet_triangles) = &part.meshlets;
         file::Part {
             topology: part.topology,
             index_format: encoded.index_format,
@@ -125,12 +124,12 @@ impl<'a> Buffers<'a> {
                 file::Morph { positions, normals, tangents }
             }),
             // The spheres were fitted before positions were rounded.
-            meshlets: tables.each(meshlets, |_, meshlet| file::Meshlet {
+            meshlets: tables.each(&part.meshlets.records, |_, meshlet| file::Meshlet {
                 radius: meshlet.radius + 1.75 * error,
                 ..*meshlet
             }),
-            meshlet_vertices: tables.numbers(meshlet_vertices),
-            meshlet_triangles: tables.put(meshlet_triangles),
+            meshlet_vertices: tables.numbers(&part.meshlets.vertices),
+            meshlet_triangles: tables.put(&part.meshlets.triangles),
         }
     }
 }

@@ -60,6 +60,20 @@ impl Grid {
         })
     }
 
+    /// How far from the grid the coordinates that `picks` names lie, unless one is beyond `limit`.
+    fn farthest(&self, rows: &[[f32; 2]], picks: &[u32], limit: f32) -> Option<f32> {
+        let steps_in_unit = 1.0 / self.step;
+        let distance = |value: f32| {
+            let steps = (value * steps_in_unit).abs();
+            let fraction = steps - steps as i32 as f32;
+            fraction.min(1.0 - fraction) * self.step
+        };
+        picks.iter().try_fold(0.0, |farthest: f32, &pick| {
+            let [across, down] = rows[pick as usize].map(distance);
+            Some(farthest.max(across.max(down))).filter(|&farthest| farthest <= limit)
+        })
+    }
+
     /// Whether the shapes in some parts would survive rounding to this grid.
     fn suits(&self, parts: &[EncodedPart]) -> bool {
         let extent = Vec3::from(parts.iter().fold(Bounds::EMPTY, |all, part| all.union(part.bounds)).size());
@@ -216,15 +230,26 @@ impl EncodedPart<'_> {
         let unit = in_unit_square.then_some(([0.0; 3], [1.0; 3]));
         let [width, height, _] = range.size().map(|side| if side > 0.0 { side } else { f32::MIN_POSITIVE });
         let fitted = (recipe.container == Container::Hmesh).then_some((range.min, [width, height, 1.0]));
-        let choices = unit.into_iter().chain(fitted).filter(|_| recipe.vertices == Vertices::Compact);
-        for (base, scale) in choices {
-            let error = scale[0].max(scale[1]) / 131_070.0 + 2.0 * f32::EPSILON * reach(range);
-            if error <= recipe.uv_error {
-                self.uv_error = self.uv_error.max(error);
-                let attribute = self.add(semantic, VertexFormat::Unorm16x2);
-                (attribute.base, attribute.scale) = (base, scale);
-                return Ok(());
-            }
+        let spread = |(base, scale): (_, [f32; 3])| (base, scale, scale[0].max(scale[1]) / 131_070.0);
+        // Level editors tile far but snap to texels, so a grid that is too coarse may still lose nothing.
+        let snapped = fitted.into_iter().filter_map(|_| {
+            let grid = Grid::covering(range)?;
+            let side = 65535.0 * grid.step;
+            Some((
+                grid.origin,
+                [side, side, 1.0],
+                grid.farthest(uvs.rows(), &self.part.vertices, recipe.uv_error)?,
+            ))
+        });
+        let mut choices = unit.into_iter().chain(fitted).map(spread).chain(snapped);
+        let in_shader = 2.0 * f32::EPSILON * reach(range);
+        let choice = (recipe.vertices == Vertices::Compact)
+            .then(|| choices.find(|(.., error)| error + in_shader <= recipe.uv_error));
+        if let Some((base, scale, error)) = choice.flatten() {
+            self.uv_error = self.uv_error.max(error + in_shader);
+            let attribute = self.add(semantic, VertexFormat::Unorm16x2);
+            (attribute.base, attribute.scale) = (base, scale);
+            return Ok(());
         }
         self.add(semantic, VertexFormat::Float32x2);
         Ok(())

@@ -1,13 +1,14 @@
 //! Writing a cooked model as OBJ text, to look at it in other programs.
 
-use std::fmt::Write;
+use std::ops::Range;
 
 use hotpot_runtime::mesh::{Deformer, Model, Part, Semantic, Topology};
+use rayon::prelude::*;
 
 use super::hmesh::visit_at_rest;
 use crate::Result;
 use crate::error::bail;
-use crate::mesh::scene::MAX_ELEMENTS;
+use crate::mesh::scene::{GRAIN, MAX_ELEMENTS};
 
 /// The text, and what it leaves out.
 pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
@@ -32,7 +33,7 @@ pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
                 .map_or("default", |material| model.text(material.name));
             writer.statement("usemtl", name, format_args!("material{}", { part.material }));
         }
-        writer.part(part, deformer).expect("a string takes any text");
+        writer.part(part, deformer);
     });
 
     let has = |semantic| model.parts().iter().any(|part| model.attribute(part, semantic).is_some());
@@ -67,49 +68,81 @@ impl Writer<'_> {
             &if name.is_empty() { format!("{keyword} {unnamed}\n") } else { format!("{keyword} {name}\n") };
     }
 
-    fn part(&mut self, part: &Part, deformer: Deformer) -> std::fmt::Result {
-        let (model, text) = (self.model, &mut self.text);
+    fn part(&mut self, part: &Part, deformer: Deformer) {
+        let model = self.model;
         let (colors, uvs) = (model.attribute(part, Semantic::Color0), model.attribute(part, Semantic::Uv0));
         let has_normals = model.attribute(part, Semantic::Normal).is_some();
-        for vertex in 0..part.vertex_count {
-            let [x, y, z] = deformer.position(vertex);
-            match colors.map(|colors| colors.get(vertex)) {
-                Some([red, green, blue, _]) => writeln!(text, "v {x} {y} {z} {red} {green} {blue}")?,
-                None => writeln!(text, "v {x} {y} {z}")?,
-            }
-            if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
-                writeln!(
-                    text,
-                    "vt {u} {}",
-                    if model.header().conventions.uv_bottom_left { v } else { 1.0 - v }
-                )?;
-            }
-            if let Some([x, y, z]) = deformer.normal(vertex) {
-                writeln!(text, "vn {x} {y} {z}")?;
-            }
-        }
-
-        let mut indices: Vec<u32> = model.indices(part, self.level.min(part.lods.count as usize)).collect();
-        for element in indices.chunks_exact_mut(part.topology.corners()) {
-            let is_face = part.topology == Topology::Triangles;
-            if is_face && deformer.matrix(element[0]).mirrors() {
-                element.swap(1, 2);
-            }
-            text.push(['p', 'l', 'f'][element.len() - 1]);
-            for index in element {
-                let [position, uv, normal] = self.written.map(|before| before + *index + 1);
-                match (uvs.is_some() && is_face, has_normals && is_face) {
-                    (true, true) => write!(text, " {position}/{uv}/{normal}")?,
-                    (true, false) => write!(text, " {position}/{uv}")?,
-                    (false, true) => write!(text, " {position}//{normal}")?,
-                    (false, false) => write!(text, " {position}")?,
+        append(&mut self.text, part.vertex_count as usize, &|text, vertices| {
+            for vertex in vertices.map(|vertex| vertex as u32) {
+                let [x, y, z] = deformer.position(vertex);
+                match colors.map(|colors| colors.get(vertex)) {
+                    Some([red, green, blue, _]) => numbers(text, "v", &[x, y, z, red, green, blue]),
+                    None => numbers(text, "v", &[x, y, z]),
+                }
+                if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
+                    numbers(
+                        text,
+                        "vt",
+                        &[u, if model.header().conventions.uv_bottom_left { v } else { 1.0 - v }],
+                    );
+                }
+                if let Some(normal) = deformer.normal(vertex) {
+                    numbers(text, "vn", &normal);
                 }
             }
-            text.push('\n');
-        }
+        });
+
+        let indices: Vec<u32> = model.indices(part, self.level.min(part.lods.count as usize)).collect();
+        let (corners, is_face) = (part.topology.corners(), part.topology == Topology::Triangles);
+        // What comes before each index of a corner, and the list that it points into.
+        let fields: &[(&str, usize)] = match (uvs.is_some() && is_face, has_normals && is_face) {
+            (true, true) => &[(" ", 0), ("/", 1), ("/", 2)],
+            (true, false) => &[(" ", 0), ("/", 1)],
+            (false, true) => &[(" ", 0), ("//", 2)],
+            (false, false) => &[(" ", 0)],
+        };
+        let written = self.written;
+        append(&mut self.text, indices.len() / corners, &|text, elements| {
+            for element in indices[elements.start * corners..elements.end * corners].chunks_exact(corners) {
+                let order =
+                    if is_face && deformer.matrix(element[0]).mirrors() { [0, 2, 1] } else { [0, 1, 2] };
+                text.push(['p', 'l', 'f'][corners - 1]);
+                for &corner in &order[..corners] {
+                    for &(separator, list) in fields {
+                        separator.chars().for_each(|mark| text.push(mark));
+                        *text += itoa::Buffer::new().format(written[list] + element[corner] + 1);
+                    }
+                }
+                text.push('\n');
+            }
+        });
         for (count, has) in self.written.iter_mut().zip([true, uvs.is_some(), has_normals]) {
             *count += if has { part.vertex_count } else { 0 };
         }
-        Ok(())
     }
+}
+
+/// Adds the text of `count` items, which `write` gives for some of them at a time, in parallel.
+fn append(text: &mut String, count: usize, write: &(dyn Fn(&mut String, Range<usize>) + Sync)) {
+    if count <= GRAIN {
+        return write(text, 0..count);
+    }
+    let mut blocks = vec![String::new(); 4 * rayon::current_num_threads()];
+    for round in (0..count).step_by(blocks.len() * GRAIN) {
+        blocks.par_iter_mut().enumerate().for_each(|(number, block)| {
+            let border = |number: usize| count.min(round + number * GRAIN);
+            block.clear();
+            write(block, border(number)..border(number + 1));
+        });
+        text.extend(blocks.iter().map(String::as_str));
+    }
+}
+
+fn numbers(text: &mut String, keyword: &str, values: &[f32]) {
+    *text += keyword;
+    for &value in values {
+        text.push(' ');
+        *text += zmij::Buffer::new().format(value).trim_end_matches(".0");
+    }
+    text.push('\n');
 }

@@ -157,3 +157,33 @@ fn a_model_that_stands_alone_keeps_its_images_and_names_what_it_cannot() {
         3
     );
 }
+
+#[test]
+fn materials_that_differ_only_in_name_merge_when_asked() {
+    let mtl = b"newmtl a\nmap_Kd x.png\nnewmtl b\nmap_Kd y.png\nnewmtl c\nmap_Kd x.png\nnewmtl d\nmap_Kd x.png\nKd 1 0 0";
+    let faces = ["a", "b", "c", "d"].map(|name| format!("usemtl {name}\nf 1 2 3\n")).concat();
+    let draws = |settings| {
+        let text = format!("mtllib a.mtl\n{TRIANGLE}{faces}");
+        let cooked = try_cook(Format::Obj, text.as_bytes(), settings, &[("a.mtl", mtl)]).unwrap();
+        let model = open(&cooked);
+        let name = |material: u32| model.text(model.materials()[material as usize].name);
+        model
+            .parts()
+            .iter()
+            .map(|part| name(part.material).repeat(part.index_count as usize / 3))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(draws(""), ["a", "b", "c", "d"]);
+    assert_eq!(draws("merge-materials = true"), ["aa", "b", "d"]);
+}
+
+#[test]
+fn names_that_are_not_utf_8_never_give_one_material_for_another() {
+    let text = [b"mtllib a.mtl\n", TRIANGLE.as_bytes(), b"usemtl gr\xFCn\nf 1 2 3"].concat();
+    let cook = |mtl: &[u8]| try_cook(Format::Obj, &text, "", &[("a.mtl", mtl)]);
+    let cooked = cook(b"newmtl gr\xFCn\nKd 0 1 0").unwrap();
+    assert_eq!({ open(&cooked).materials()[0].factors.base_color }, [0.0, 1.0, 0.0, 1.0]);
+    assert_warns(&cooked, "not UTF-8");
+    let message = cook(b"newmtl gr\xE4n\nnewmtl gr\xFCn").unwrap_err().located("in");
+    assert!(message.starts_with("a.mtl:2:") && message.contains("not UTF-8"), "{message}");
+}

@@ -2,6 +2,8 @@ mod any_mesh;
 mod damage;
 mod fbx;
 mod gltf;
+mod large;
+mod limits;
 mod lua;
 mod materials;
 mod obj;

@@ -83,6 +83,21 @@ fn smoothing_groups_decide_which_edges_are_soft() {
 }
 
 #[test]
+fn faces_are_smooth_through_their_neighbours_in_any_order() {
+    // Around a spike, each face is within the angle of its neighbours alone.
+    let rim = (0..12).map(|step| (step as f32 * TAU / 12.0).sin_cos());
+    let mut text: String = rim.map(|(sin, cos)| format!("v {cos} {sin} 0\n")).collect();
+    text += "v 0 0 50\nf 13 13 1\n";
+    for step in (0..12).map(|step| step * 5 % 12) {
+        writeln!(text, "f 13 {} {}", step + 1, (step + 1) % 12 + 1).unwrap();
+    }
+    let cooked = cook_obj(&text, "vertices = 'float'; smooth-angle = 35");
+    assert_eq!(cooked.summary.vertices, 13);
+    assert_near(corners_at(&cooked, [0.0, 0.0, 50.0])[0].normal, Vec3::Z, 1e-3);
+    assert_eq!(cook_obj(&text, "smooth-angle = 25").summary.vertices, 36);
+}
+
+#[test]
 fn only_missing_normals_are_made() {
     let cooked = cook_obj(format!("{TRIANGLE}v 5 5 0\nvn 0 2 0\nf 1 2 3\nf 2//1 4//1 3//1"), FLOAT);
     assert_eq!(corners_at(&cooked, [0.0; 3])[0].normal, Vec3::Z);

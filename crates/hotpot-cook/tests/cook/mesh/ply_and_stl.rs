@@ -74,7 +74,15 @@ fn ply_faces_may_carry_uvs_and_colours() {
     assert_eq!((corner.uv, corner.color[0]), ([1.0, 1.0], 0.2));
     assert_refused(Format::Ply, text.replace("3 0 1 2", "3 0 1 3"), "in:15:", "index 3 is out of range");
     assert_refused(Format::Ply, text.replace("\n1 0 0", "\n1 inf 0"), "in:13:", "finite");
-    assert_refused(Format::Ply, text.replace("vertex 3", "vertex 4000000000"), "in:", "no room");
+}
+
+#[test]
+fn float_colours_in_ply_may_count_to_1_or_to_255() {
+    let text = String::from_utf8(ply("ascii")).unwrap().replace("property uchar", "property float");
+    for (red, green) in [("255", "51"), ("1", "0.2")] {
+        let cooked = cook(Format::Ply, text.replace("\n255\n0\n", &format!("\n{red}\n{green}\n")), "");
+        assert_eq!((triangles(&cooked)[0][0].color, cooked.warnings.len()), ([1.0, 0.2, 0.0, 1.0], 1));
+    }
 }
 
 #[test]
@@ -87,6 +95,9 @@ fn both_stl_encodings_give_the_same_welded_mesh() {
 
 #[test]
 fn broken_stl_is_refused() {
+    let utf_16: Vec<_> =
+        format!("\u{FEFF}{}", text_stl()).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_refused(Format::Stl, utf_16, "in:", "UTF-16");
     assert_refused(Format::Stl, &binary_stl()[..150], "in:", "cut short");
     assert_refused(Format::Stl, [&[0; 80][..], &[255; 4]].concat(), "in:", "4294967295 triangles");
     assert_refused(Format::Stl, text_stl().replacen("1e0", "nan", 1), "in:5:", "finite");

@@ -105,6 +105,15 @@ fn uvs_far_outside_the_image_are_neither_clamped_nor_coarse() {
 }
 
 #[test]
+fn uvs_that_tile_far_but_snap_to_texels_lose_nothing_in_sixteen_bits() {
+    let cook = |u: f32| cook_obj(format!("{TRIANGLE}vt -70.5 3\nvt {u} 0\nvt 0 -9.03125\nf 1/1 2/2 3/3"), "");
+    assert_eq!(format_of(&cook(90.015_625), Semantic::Uv0), Some(VertexFormat::Unorm16x2));
+    let uvs = triangles(&cook(90.015_625))[0].map(|corner| corner.uv);
+    assert_eq!(uvs, [[-70.5, -2.0], [90.015_625, 1.0], [0.0, 10.031_25]]);
+    assert_eq!(format_of(&cook(90.017), Semantic::Uv0), Some(VertexFormat::Float32x2));
+}
+
+#[test]
 fn meshes_of_very_different_sizes_meet_exactly() {
     let text =
         "v 0.3337 0 0\nv 0.3337 1 0\nv -0.6663 0 0\nv 100.3337 0 0\no small\nf 1 2 3\no large\nf 2 1 4";

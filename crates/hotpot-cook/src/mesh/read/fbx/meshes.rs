@@ -6,7 +6,7 @@ use hotpot_runtime::mesh::{Matrix, NONE, Semantic, Topology};
 use super::{matrix, vector};
 use crate::Result;
 use crate::error::bail;
-use crate::mesh::geometry::{Influences, Triangulator};
+use crate::mesh::geometry::{Influences, Triangulator, check_face};
 use crate::mesh::read::text::{NOT_FINITE, is_finite};
 use crate::mesh::scene::{Geometry, Key, MAX_ELEMENTS, Mesh, Scene, Skin, Stream, Vertices, gather};
 
@@ -33,6 +33,9 @@ pub fn read(
         > MAX_ELEMENTS
     {
         bail!("`{name}` has more than {MAX_ELEMENTS} vertices, corners or morph offsets");
+    }
+    if let Err(message) = check_face(source.max_face_triangles.max(1) + 2) {
+        bail!("`{name}`: {message}");
     }
     let mesh = scene.meshes.len() as u32;
     let morphs =

@@ -26,6 +26,7 @@ fn allocator(file_size: usize) -> ufbx::AllocatorOpts {
 fn error(error: ufbx::Error) -> Error {
     let cause = match error.type_ {
         ufbx::ErrorType::Unknown => "its syntax is damaged, or an index is out of range".to_owned(),
+        ufbx::ErrorType::NodeDepthLimit => format!("its nodes are nested more than {MAX_NODE_DEPTH} deep"),
         _ => format!("{} {}", error.description, error.info()),
     };
     Error::new(format_args!("cannot read it as FBX: {}", cause.trim_end()))
@@ -56,6 +57,7 @@ pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
         file_format: ufbx::FileFormat::Fbx,
         ignore_geometry: wanted == Wanted::Materials,
         ignore_animation: wanted == Wanted::Materials,
+        skip_mesh_parts: true,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         node_depth_limit: MAX_NODE_DEPTH,
         path_separator: b'/',

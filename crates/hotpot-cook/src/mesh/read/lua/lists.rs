@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use crate::mesh::read::ABSENT;
+use crate::mesh::read::stretches::in_stretches;
 use crate::mesh::read::text::{Cursor, NOT_FINITE, Parsed, is_finite};
 
 /// The numbers of one vertex, at the places below. Those that it does not give are [`ABSENT`].
@@ -171,11 +170,10 @@ fn components(cursor: &mut Cursor, out: &mut [f32]) -> Parsed<()> {
     Ok(())
 }
 
-/// Parses the vertex list at the cursor, in parallel if it is long.
+/// Parses the vertex list at the cursor, in parallel if it is long. Without `keep`, it is only checked.
 ///
-/// Each thread starts where the text looks like the start of the first vertex. That is only a guess,
-/// so its work counts only if the thread before it stops at exactly that place.
-pub fn vertices<'a>(cursor: &mut Cursor<'a>) -> Parsed<VertexList<'a>> {
+/// Each thread starts where the text looks like the start of the first vertex.
+pub fn vertices<'a>(cursor: &mut Cursor<'a>, keep: bool) -> Parsed<VertexList<'a>> {
     const STRETCH: usize = 128 << 10;
     cursor.open_table()?;
     cursor.skip_blanks();
@@ -186,31 +184,17 @@ pub fn vertices<'a>(cursor: &mut Cursor<'a>) -> Parsed<VertexList<'a>> {
     let mut starts = vec![cursor.at];
     starts.extend((cursor.at..cursor.text.len()).step_by(STRETCH).skip(1).map_while(guess));
 
-    let parse = |start: usize, until: usize| {
+    let parsers = in_stretches(cursor, &starts, |number, cursor| {
         let mut parser = VertexParser::default();
-        let end = parser.run(Cursor { at: start, ..*cursor }, until);
-        (parser, end)
-    };
-    let until = |index: usize| starts.get(index + 1).copied().unwrap_or(usize::MAX);
-    // A wrong guess must not run on to the end of the file, as inside a long comment it could.
-    let guessed = |index: usize| {
-        let mut parser = VertexParser::default();
-        let text = &cursor.text[..until(index).saturating_add(1).min(cursor.text.len())];
-        parser.run(Cursor { text, at: starts[index] }, until(index)).ok().map(|end| (parser, Ok(end)))
-    };
-    let guesses: Vec<_> = (0..starts.len()).into_par_iter().with_max_len(1).map(guessed).collect();
-
-    let (mut list, mut at) = (VertexList::default(), cursor.at);
-    for (index, guess) in guesses.into_iter().enumerate() {
-        let is_whole = |(_, end): &(_, Parsed<usize>)| matches!(end, Ok(end) if *end == until(index) || cursor.text.get(*end) == Some(&b'}'));
-        let (mut parser, end) = guess
-            .filter(|guess| at == starts[index] && is_whole(guess))
-            .unwrap_or_else(|| parse(at, until(index)));
-        at = end?;
+        cursor.at = parser.run(*cursor, starts.get(number + 1).copied().unwrap_or(usize::MAX))?;
+        Ok(if keep { parser } else { VertexParser::default() })
+    })?;
+    cursor.at += 1;
+    let mut list = VertexList::default();
+    for mut parser in parsers {
         list.vertices.push(parser.vertices);
         list.unknown_keys.append(&mut parser.unknown_keys);
     }
-    cursor.at = at + 1;
     Ok(list)
 }
 

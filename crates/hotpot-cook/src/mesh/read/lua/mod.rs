@@ -12,7 +12,7 @@ use syntax::Value;
 use super::text::{Cursor, Parsed, quote};
 use super::{Wanted, normalize_colors};
 use crate::Result;
-use crate::mesh::scene::{Geometry, Material, Scene, Vertices};
+use crate::mesh::scene::{Geometry, MAX_ELEMENTS, Material, Scene, Vertices};
 use crate::mesh::source::resolve;
 
 #[derive(PartialEq)]
@@ -55,8 +55,18 @@ fn outer_fields<'a>(
 pub fn is_lua_mesh(text: &[u8]) -> bool {
     let mut lists = Vec::new();
     let outcome = outer_fields(text, |key, cursor| {
-        lists.extend(list_of(key, cursor));
-        cursor.value(1, false).map(drop)
+        let (list, mut after) = (list_of(key, cursor), *cursor);
+        let is_sound = match list {
+            Some(List::Vertices) => lists::vertices(&mut after, false).is_ok(),
+            Some(List::Indices) => lists::indices(&mut after, |_| Ok(())).is_ok(),
+            None => false,
+        };
+        lists.extend(list);
+        if !is_sound {
+            return cursor.value(1, false).map(drop);
+        }
+        *cursor = after;
+        Ok(())
     });
     match outcome {
         Ok(()) => lists.contains(&List::Vertices) && lists.contains(&List::Indices),
@@ -72,7 +82,7 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
     let (mut list, mut index_list, mut numbers, mut others) = (None, None, Vec::new(), Vec::new());
     outer_fields(text, |key, cursor| {
         match list_of(key, cursor) {
-            Some(List::Vertices) => list = Some(lists::vertices(cursor)?),
+            Some(List::Vertices) => list = Some(lists::vertices(cursor, wanted != Wanted::Materials)?),
             Some(List::Indices) => {
                 index_list = Some(*cursor);
                 numbers.clear();
@@ -113,6 +123,13 @@ fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
     if !unknown.is_empty() {
         unknown.truncate(8);
         scene.warn(format!("these keys mean nothing to hotpot, and are left out: {}", unknown.join(", ")));
+    }
+
+    if wanted == Wanted::Materials {
+        scene.materials = materials.iter().map(|(name, table)| material(name, table, &mut scene)).collect();
+        return Ok(scene);
+    } else if count.max(numbers.len()) > MAX_ELEMENTS {
+        return Err(start.fault(format_args!("it has more than {MAX_ELEMENTS} vertices or indices")));
     }
 
     let mut indices = numbers.split_off(first_index.min(numbers.len()));

@@ -2,6 +2,7 @@
 
 use hotpot_runtime::mesh::Topology;
 
+use crate::mesh::geometry::check_face;
 use crate::mesh::read::ABSENT;
 use crate::mesh::read::text::{Cursor, NOT_FINITE, Parsed, is_finite, quote};
 
@@ -333,9 +334,9 @@ impl Chunk {
         }
         let faces = &mut self.elements[2];
         match faces.corners[0].len() - first {
-            0..3 => return Err(cursor.fault("a face needs at least three corners")),
             3 => faces.final_count += 3,
             count => {
+                check_face(count).map_err(|message| cursor.fault(message))?;
                 faces.polygons.push((first as u32, count as u32));
                 faces.final_count += 3 * (count - 2);
             }

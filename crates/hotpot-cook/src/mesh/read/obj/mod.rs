@@ -5,7 +5,7 @@ mod mtl;
 mod pieces;
 mod stitch;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use chunk::Change;
 use hotpot_runtime::mesh::{NONE, Semantic, Topology};
@@ -15,7 +15,7 @@ use stitch::Pools;
 use super::Wanted;
 use crate::Result;
 use crate::mesh::Source;
-use crate::mesh::scene::{Geometry, Material, Scene};
+use crate::mesh::scene::{Geometry, Lookup, Material, Scene};
 
 pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
     let mut pieces = pieces::parse(source.input, wanted)?;
@@ -25,6 +25,9 @@ pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
     for (_, change) in pieces.iter().flat_map(|piece| &piece.chunk.changes) {
         match change {
             Change::Library(name) => libraries.load(name, source.files, &mut scene)?,
+            Change::Object(name) | Change::Material(name) if name.contains(char::REPLACEMENT_CHARACTER) => {
+                scene.warn("names that are not UTF-8 are garbled, and those that come out alike are merged");
+            }
             Change::Unsupported(keyword) => unsupported.extend([format!("`{keyword}`")]),
             _ => {}
         }
@@ -38,7 +41,8 @@ pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
         scene.warn(format!("these statements are not supported, and are skipped: {keywords}"));
     }
 
-    let runs = runs(&pieces);
+    let changes: Vec<_> = pieces.iter_mut().map(|piece| std::mem::take(&mut piece.chunk.changes)).collect();
+    let runs = runs(&pieces, &changes);
     let mut pools = Some(Pools::take_from(&mut pieces, wanted)?);
     let totals = runs.last().map_or([0; 3], |run| run.ends);
     let present: Vec<_> = Topology::ALL.iter().zip(totals).filter(|(_, total)| *total > 0).collect();
@@ -56,30 +60,30 @@ pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
 }
 
 /// Elements between two changes.
-#[derive(Clone, Default)]
-struct Run {
-    object: std::rc::Rc<str>,
-    material: Option<std::rc::Rc<str>>,
+#[derive(Clone, Copy, Default)]
+struct Run<'a> {
+    object: &'a str,
+    material: Option<&'a str>,
     smoothing: Option<u32>,
     /// How many corners of points, lines and triangles there are by its end.
     ends: [usize; 3],
 }
 
-fn runs(pieces: &[Piece]) -> Vec<Run> {
+/// `changes` are each piece's own.
+fn runs<'a>(pieces: &[Piece], changes: &'a [Vec<([usize; 3], Change)>]) -> Vec<Run<'a>> {
     let (mut runs, mut current, mut before) = (Vec::new(), Run::default(), [0; 3]);
-    let mut end_run = |current: &mut Run, ends| {
+    let mut end_run = |current: &mut Run<'a>, ends| {
         if std::mem::replace(&mut current.ends, ends) != ends {
-            runs.push(current.clone());
+            runs.push(*current);
         }
     };
-    for Piece { chunk, .. } in pieces {
-        for (counts, change) in &chunk.changes {
+    for (Piece { chunk, .. }, changes) in pieces.iter().zip(changes) {
+        for (counts, change) in changes {
             end_run(&mut current, std::array::from_fn(|kind| before[kind] + counts[kind]));
             match change {
-                Change::Object(name) => current.object = name.as_str().into(),
+                Change::Object(name) => current.object = name,
                 Change::Material(name) => {
-                    current.material =
-                        (!matches!(name.as_str(), "" | "(null)")).then(|| name.as_str().into());
+                    current.material = (!matches!(name.as_str(), "" | "(null)")).then_some(name);
                 }
                 Change::Smoothing(group) => current.smoothing = Some(*group),
                 Change::Library(_) | Change::Unsupported(_) => {}
@@ -93,10 +97,10 @@ fn runs(pieces: &[Piece]) -> Vec<Run> {
 
 /// Gives each run its mesh, material and smoothing group.
 fn assign(runs: &[Run], scene: &mut Scene, mut libraries: mtl::Libraries) {
-    let (mut meshes, mut materials, mut first_triangle) = (BTreeMap::new(), BTreeMap::new(), 0);
+    let (mut meshes, mut materials, mut first_triangle) = (Lookup::default(), Lookup::default(), 0);
     for run in runs {
-        let mesh = *meshes.entry(&run.object).or_insert_with(|| scene.add_object(&run.object));
-        let material = run.material.as_deref().map_or(NONE, |name| {
+        let mesh = *meshes.entry(run.object).or_insert_with(|| scene.add_object(run.object));
+        let material = run.material.map_or(NONE, |name| {
             *materials.entry(name).or_insert_with(|| {
                 let defined = libraries.materials.remove(name);
                 if defined.is_none() && !scene.companions.is_empty() {

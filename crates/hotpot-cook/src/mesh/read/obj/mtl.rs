@@ -7,7 +7,7 @@ use hotpot_runtime::mesh::{Slot, TextureUse, Wrap};
 use crate::Result;
 use crate::mesh::Files;
 use crate::mesh::read::text::{Cursor, Parsed};
-use crate::mesh::scene::{Material, Scene};
+use crate::mesh::scene::{Lookup, Material, Scene};
 use crate::mesh::source::{locate, read_file, resolve};
 
 #[derive(Default)]
@@ -48,15 +48,20 @@ impl Libraries {
     }
 
     fn parse(&mut self, text: &[u8], path: &str, scene: &mut Scene) -> Parsed<()> {
-        let (mut cursor, mut drafts) = (Cursor::new(text), Vec::new());
+        let (mut cursor, mut drafts, mut spellings) = (Cursor::new(text), Vec::new(), Lookup::default());
         loop {
             let keyword = cursor.word().to_ascii_lowercase();
             let line = Cursor { text: &text[..{ cursor }.line().len() + cursor.at], ..cursor };
             cursor.line();
             match (&keyword[..], drafts.last_mut()) {
                 (b"", _) => break,
-                (b"newmtl", _) => drafts
-                    .push(Draft { material: Material::named(&{ line }.line_text()), ..Draft::default() }),
+                (b"newmtl", _) => {
+                    let (written, name) = (line.rest().trim_ascii(), { line }.line_text());
+                    if *spellings.entry(name.clone()).or_insert(written) != written {
+                        return Err(line.fault("two materials' names are not UTF-8, and come out alike: save this file and the model as UTF-8"));
+                    }
+                    drafts.push(Draft { material: Material::named(&name), ..Draft::default() });
+                }
                 (keyword, Some(draft)) => draft.statement(keyword, line, path, scene)?,
                 _ => {}
             }

@@ -10,7 +10,7 @@ use crate::error::bail;
 use crate::mesh::Input;
 use crate::mesh::geometry::Triangulator;
 use crate::mesh::read::{ABSENT, Wanted, normalize_colors};
-use crate::mesh::scene::{Geometry, Key, MAX_ELEMENTS, Stream, Vertices};
+use crate::mesh::scene::{self, Geometry, Key, MAX_ELEMENTS, Stream, Vertices, shares};
 
 /// The vertex data of a whole file.
 #[derive(Clone)]
@@ -23,21 +23,12 @@ pub struct Pools {
     bases: Vec<[u32; 3]>,
 }
 
-/// `whole` in consecutive shares of those lengths.
-fn shares<T>(mut whole: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
-    lengths.map(|length| whole.split_off_mut(..length).unwrap_or_default()).collect()
-}
-
 /// Moves one list out of every piece into a single one.
 fn concatenate<const N: usize>(
     pieces: &mut [Piece],
     list: fn(&mut Chunk) -> &mut Vec<[f32; N]>,
 ) -> Vec<[f32; N]> {
-    let lists: Vec<_> = pieces.iter_mut().map(|piece| std::mem::take(list(&mut piece.chunk))).collect();
-    let mut whole = vec![[0.0; N]; lists.iter().map(Vec::len).sum()];
-    let shares = shares(&mut whole, lists.iter().map(Vec::len));
-    shares.into_par_iter().zip(lists).for_each(|(share, list)| share.copy_from_slice(&list));
-    whole
+    scene::concatenate(pieces.iter_mut().map(|piece| std::mem::take(list(&mut piece.chunk))).collect())
 }
 
 impl Pools {

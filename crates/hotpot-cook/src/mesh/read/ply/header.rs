@@ -1,6 +1,7 @@
 //! The header of a PLY file, and the numbers after it.
 
 use crate::mesh::read::text::{Cursor, Parsed};
+use crate::mesh::scene::MAX_ELEMENTS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -116,6 +117,11 @@ impl Header {
                     let (name, count) = (name(cursor), cursor.word_number()?);
                     if count < 0.0 || count.fract() != 0.0 {
                         return Err(start.fault("an element's count must be a whole number"));
+                    }
+                    if count > MAX_ELEMENTS as f64 {
+                        return Err(
+                            start.fault(format_args!("an element has more than {MAX_ELEMENTS} items"))
+                        );
                     }
                     header.elements.push(Element { name, count: count as usize, properties: Vec::new() });
                 }

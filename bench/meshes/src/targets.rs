@@ -21,7 +21,7 @@ pub fn run_rows(bench: &Bench, wanted: &dyn Fn(&str) -> bool) {
         ("shuffled OBJ, 2M triangles; gltfpack", &|| gltfpack("shuffled.obj", None, None)),
         ("small OBJ, 7 MB; gltfpack", &|| gltfpack("small.obj", Some(2.0), None)),
         ("pandora.obj; gltfpack", &|| {
-            let alike = ["--normals=none", "--uv-error=0.02", "--merge-materials"];
+            let alike = ["--normals=none", "--uv-error=0.3", "--merge-materials"];
             bench.beside_gltfpack(pandora.to_str().unwrap(), Some(2.0), None, &alike);
         }),
         ("Lua, 7 MB; Lua 5.4", &|| bench.lua()),

@@ -4,8 +4,7 @@ use hotpot_runtime::mesh::Meshlet;
 use rayon::prelude::*;
 
 use super::adapter;
-use super::regions::{Region, Sharing, cut_in_space, halvings};
-use super::reorder::CROWDED;
+use super::regions::{Region, Sharing, cut_in_space, halvings, is_crowded};
 use crate::mesh::scene::gather;
 
 const MOST_VERTICES: usize = 64;
@@ -39,7 +38,7 @@ pub fn meshlets(indices: &[u32], positions: &[[f32; 3]]) -> Meshlets {
 
 fn of_region(region: &Region, positions: &[[f32; 3]]) -> Meshlets {
     let positions = gather(positions, &region.vertices);
-    let built = if region.greatest_valence() > CROWDED {
+    let built = if is_crowded(&region.indices, positions.len()) {
         meshopt::build_meshlets_scan(&region.indices, positions.len(), MOST_VERTICES, MOST_TRIANGLES)
     } else {
         meshopt::build_meshlets(&region.indices, &adapter(&positions), MOST_VERTICES, MOST_TRIANGLES, 0.25)

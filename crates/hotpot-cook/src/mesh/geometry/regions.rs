@@ -18,11 +18,15 @@ impl Region {
     pub fn new(mut indices: Vec<u32>) -> Self {
         Self { vertices: renumber(&mut indices), indices }
     }
+}
 
-    /// The most triangles on one vertex.
-    pub fn greatest_valence(&self) -> u32 {
-        valences(self.indices.iter().copied(), self.vertices.len()).into_iter().max().unwrap_or(0)
-    }
+/// Whether some vertices have so many triangles that searching those of each at every step, as
+/// `meshopt`'s better optimisers do, would be most of the work.
+pub fn is_crowded(indices: &[u32], vertex_count: usize) -> bool {
+    let searched = |valence: u32| u64::from(valence).pow(2);
+    let allowed = 64 * indices.len() as u64 + (1 << 20);
+    indices.len() > 1024
+        && valences(indices.iter().copied(), vertex_count).into_iter().map(searched).sum::<u64>() > allowed
 }
 
 /// How often each of `count` vertices is named.

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::regions::{Region, Sharing, cut_in_space, halvings, regions, valences};
+use super::regions::{Region, Sharing, cut_in_space, halvings, is_crowded, regions};
 use super::{adapter, renumber};
 use crate::mesh::scene::gather;
 
@@ -13,8 +13,6 @@ const CACHE_SIZE: u32 = 16;
 const OVERDRAW_THRESHOLD: f32 = 1.0;
 /// A vertex on a cut is one more cache miss. At most one vertex in this many may be.
 const VERTICES_FOR_EACH_ON_A_CUT: usize = 64;
-/// On vertices with more triangles than this, `meshopt`'s greedy searches take quadratic time.
-pub const CROWDED: u32 = 1024;
 /// Sorting has a fixed cost, and so few triangles have little to hide of each other.
 const TOO_FEW_TO_SORT: usize = 16;
 
@@ -65,21 +63,21 @@ fn optimize(indices: &mut [u32], vertices: &mut Vec<u32>, positions: &[[f32; 3]]
 
 /// Orders triangles, which name every one of the vertices, for the vertex cache.
 fn order_for_cache(indices: &mut [u32], vertex_count: usize) {
-    // No order fetches a vertex less than once. Small islands, strips and fans, as in flat-shaded models
-    // and levels, mostly come close to that as they are.
+    // No order fetches a vertex less than once. Small islands and strips, as in flat-shaded models and
+    // levels, often come within 1% of that as they are, and else mostly by the quicker optimiser.
     let is_nearly_best = |indices: &[u32]| {
-        let misses =
-            meshopt::analyze_vertex_cache(indices, vertex_count, CACHE_SIZE, 0, 0).vertices_transformed;
-        misses as usize <= vertex_count + vertex_count / 50
+        let analysis = meshopt::analyze_vertex_cache(indices, vertex_count, CACHE_SIZE, 0, 0);
+        analysis.vertices_transformed as usize <= vertex_count + vertex_count / 100
     };
+    let quickly = || meshopt::optimize_vertex_cache_fifo(indices, vertex_count, CACHE_SIZE);
     let shares_few = 4 * vertex_count >= indices.len();
     if shares_few && is_nearly_best(indices) {
         return;
     }
-    if valences(indices.iter().copied(), vertex_count).into_iter().max() > Some(CROWDED) {
-        meshopt::optimize_vertex_cache_fifo_in_place(indices, vertex_count, CACHE_SIZE);
-    } else {
-        meshopt::optimize_vertex_cache_in_place(indices, vertex_count);
+    let quick = shares_few.then(quickly).filter(|quick| is_nearly_best(quick));
+    match quick.or_else(|| is_crowded(indices, vertex_count).then(quickly)) {
+        Some(quick) => indices.copy_from_slice(&quick),
+        None => meshopt::optimize_vertex_cache_in_place(indices, vertex_count),
     }
 }
 

@@ -119,7 +119,9 @@ fn stretch(outer: &mut Cursor, until: usize) -> Parsed<Vec<Run>> {
         cursor.skip_whitespace();
         let start = cursor;
         let word = cursor.take_while(|byte| byte > b' ');
-        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        // No keyword is longer than eight letters, and this bit makes a letter lower case.
+        let lower = (start.eight_bytes() | u64::from_le_bytes([0x20; 8])).to_le_bytes();
+        let is = |keyword: &str| word.len() == keyword.len() && lower.starts_with(keyword.as_bytes());
         match open {
             None if word.is_empty() || start.at >= until => {
                 *outer = start;

@@ -163,7 +163,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A number that is a word of its own, on this line or a later one.
-    #[inline]
+    #[inline(always)]
     pub fn word_number(&mut self) -> Parsed<f64> {
         self.skip_whitespace();
         let start = *self;

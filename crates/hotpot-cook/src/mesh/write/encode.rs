@@ -6,10 +6,17 @@ use rayon::prelude::*;
 use super::layout::EncodedPart;
 use crate::mesh::scene::{GRAIN, Key};
 
-/// The nearest 65535th of `scale` from `base`. Halves round up.
+/// The low bits of the nearest whole number. Adding this much leaves a float no room for a fraction,
+/// which is several times quicker than a saturating cast.
+#[inline]
+fn nearest(value: f64) -> u64 {
+    (value + (3_u64 << 51) as f64).to_bits()
+}
+
+/// The nearest step from `base`, of a value that is within 65535 steps above it.
 #[inline]
 fn unorm16(value: f32, base: f32, steps_in_unit: f64) -> u16 {
-    ((f64::from(value) - f64::from(base)) * steps_in_unit + 0.5) as u16
+    nearest((f64::from(value) - f64::from(base)) * steps_in_unit) as u16
 }
 
 #[inline]
@@ -97,9 +104,7 @@ impl EncodedPart<'_> {
                     unorm16(value, base[lane % 3], steps[lane % 3]).to_le_bytes()
                 });
             }
-            Scalar::Snorm8 => {
-                column.write_any(width, |_, value| [(value * 127.0 + 0.5f32.copysign(value)) as i8 as u8])
-            }
+            Scalar::Snorm8 => column.write_any(width, |_, value| [nearest(f64::from(value) * 127.0) as u8]),
             Scalar::Unorm8 => column.write::<4, 1>(|_, value| [(value * 255.0 + 0.5) as u8]),
             Scalar::Uint8 => column.write::<4, 1>(|_, value| [value as u8]),
             Scalar::Uint16 => column.write::<4, 2>(|_, value| (value as u16).to_le_bytes()),

@@ -142,7 +142,9 @@ fn numbers(text: &mut String, keyword: &str, values: &[f32]) {
     *text += keyword;
     for &value in values {
         text.push(' ');
-        *text += zmij::Buffer::new().format(value).trim_end_matches(".0");
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(value);
+        *text += digits.strip_suffix(".0").unwrap_or(digits);
     }
     text.push('\n');
 }

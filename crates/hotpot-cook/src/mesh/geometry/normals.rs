@@ -21,8 +21,10 @@ use crate::mesh::{Normals, Recipe};
 const COPLANAR: f32 = 0.999_999;
 /// The smoothing group of faces that the source puts in none.
 const UNGROUPED: u32 = u32::MAX;
-/// How many of the faces or vertices at a position one search looks at. Only the tip of a fine cone has
-/// more, and the limit keeps that linear.
+/// Searches among the faces at a position may look at each this many times.
+const FULL_SEARCHES: usize = 32;
+/// After that, a search looks at this many, as one among the vertices there always does. Only the tip of
+/// a fine cone gets so far, and the limit keeps that linear.
 const WINDOW: usize = 128;
 
 #[derive(Clone, Copy)]
@@ -125,19 +127,23 @@ pub fn generate(geometry: &mut Geometry, recipe: &Recipe) {
                 let Face { normal, ref angles, group } = faces[corner as usize / 3];
                 Blade { normal, weight: angles[corner as usize % 3], group, corner }
             }));
+            let mut effort = FULL_SEARCHES * fan.len();
             let (mut rest, first_at_place) = (&mut fan[..], made.corners.len());
             while !rest.is_empty() {
-                let count = bring_smooth_forward(rest, &thresholds);
+                let count = bring_smooth_forward(rest, &thresholds, &mut effort);
                 let smooth = rest.split_off_mut(..count).unwrap_or_default();
                 let mean = mean_normal(smooth);
                 let first = if may_repeat { first_at_place } else { made.corners.len() };
                 for &Blade { corner, .. } in &*smooth {
                     let normal = given_normal(corner).unwrap_or(mean);
-                    let is_it = |&at: &usize| {
-                        (!may_repeat || made.values[at] == normal) && are_alike(made.corners[at], corner)
+                    let mut earlier =
+                        first.max(made.corners.len().saturating_sub(WINDOW))..made.corners.len();
+                    let vertex = loop {
+                        let Some(at) = earlier.next_back() else { break made.push(corner, normal) };
+                        if (!may_repeat || made.values[at] == normal) && are_alike(made.corners[at], corner) {
+                            break at as u32;
+                        }
                     };
-                    let found = (first..made.corners.len()).rev().take(WINDOW).find(is_it);
-                    let vertex = found.map_or_else(|| made.push(corner, normal), |at| at as u32);
                     picks[corner as usize].store(vertex, Relaxed);
                 }
             }
@@ -195,9 +201,9 @@ struct Blade {
 }
 
 /// Moves a face, and all that are smooth with it directly or through others, to the front, and returns
-/// how many they are. Faces with no area go with any.
+/// how many they are. Faces with no area go with any. `effort` is what is left for full searches.
 #[inline]
-fn bring_smooth_forward(fan: &mut [Blade], thresholds: &Thresholds) -> usize {
+fn bring_smooth_forward(fan: &mut [Blade], thresholds: &Thresholds, effort: &mut usize) -> usize {
     if fan[0].weight == 0.0 {
         let Some(seed) = fan.iter().position(|blade| blade.weight != 0.0) else { return fan.len() };
         fan.swap(0, seed);
@@ -206,8 +212,10 @@ fn bring_smooth_forward(fan: &mut [Blade], thresholds: &Thresholds) -> usize {
     let (mut count, mut next) = (1, 0);
     loop {
         let (normal, mut other) = (fan[next].normal, count);
+        let reach = WINDOW.max(*effort);
+        *effort = effort.saturating_sub(fan.len() - count);
         // Written without branches, as hard edges come at random.
-        while other < fan.len().min(count + WINDOW) {
+        while other < fan.len().min(count + reach) {
             let blade = &fan[other];
             let joins =
                 (blade.group == group) & (blade.normal.dot(normal) >= threshold) | (blade.weight == 0.0);

@@ -63,21 +63,18 @@ fn optimize(indices: &mut [u32], vertices: &mut Vec<u32>, positions: &[[f32; 3]]
 
 /// Orders triangles, which name every one of the vertices, for the vertex cache.
 fn order_for_cache(indices: &mut [u32], vertex_count: usize) {
-    // No order fetches a vertex less than once. Small islands and strips, as in flat-shaded models and
-    // levels, often come within 1% of that as they are, and else mostly by the quicker optimiser.
-    let is_nearly_best = |indices: &[u32]| {
-        let analysis = meshopt::analyze_vertex_cache(indices, vertex_count, CACHE_SIZE, 0, 0);
-        analysis.vertices_transformed as usize <= vertex_count + vertex_count / 100
-    };
-    let quickly = || meshopt::optimize_vertex_cache_fifo(indices, vertex_count, CACHE_SIZE);
+    // No order fetches a vertex less than once. Small islands and strips, as in flat-shaded models, often
+    // come within 1% of that as they are.
     let shares_few = 4 * vertex_count >= indices.len();
-    if shares_few && is_nearly_best(indices) {
+    let misses =
+        || meshopt::analyze_vertex_cache(indices, vertex_count, CACHE_SIZE, 0, 0).vertices_transformed;
+    if shares_few && misses() as usize <= vertex_count + vertex_count / 100 {
         return;
     }
-    let quick = shares_few.then(quickly).filter(|quick| is_nearly_best(quick));
-    match quick.or_else(|| is_crowded(indices, vertex_count).then(quickly)) {
-        Some(quick) => indices.copy_from_slice(&quick),
-        None => meshopt::optimize_vertex_cache_in_place(indices, vertex_count),
+    if is_crowded(indices, vertex_count) {
+        meshopt::optimize_vertex_cache_fifo_in_place(indices, vertex_count, CACHE_SIZE);
+    } else {
+        meshopt::optimize_vertex_cache_in_place(indices, vertex_count);
     }
 }
 

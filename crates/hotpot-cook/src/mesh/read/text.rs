@@ -100,7 +100,7 @@ impl<'a> Cursor<'a> {
 
     /// The rest of the line as trimmed text.
     pub fn line_text(&mut self) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.line().trim_ascii())
+        String::from_utf8_lossy(trim(self.line()))
     }
 
     /// The next eight bytes, the first lowest, with zeros past the end.
@@ -185,6 +185,13 @@ impl<'a> Cursor<'a> {
             _ => format!("expected {what}, not `{}`", quote(word)),
         })
     }
+}
+
+/// `text` without the spaces and control characters at its ends, such as the NULs that pad a name.
+pub fn trim(text: &[u8]) -> &[u8] {
+    let is_shown = |byte: &u8| *byte > b' ';
+    let text = &text[text.iter().position(is_shown).unwrap_or(text.len())..];
+    &text[..text.iter().rposition(is_shown).map_or(0, |last| last + 1)]
 }
 
 #[inline(never)]

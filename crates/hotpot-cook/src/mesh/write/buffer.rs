@@ -54,3 +54,13 @@ impl<'a> Buffer<'a> {
         Ok(bytes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn four_gibibytes_are_refused_before_they_are_allocated() {
+        let mut buffer = super::Buffer::default();
+        buffer.reserve(u32::MAX as usize, |_| unreachable!());
+        assert!(buffer.into_bytes().is_err_and(|error| error.message.contains("4 GiB")));
+    }
+}

@@ -56,6 +56,12 @@ fn a_face_has_at_most_100_000_corners() {
 }
 
 #[test]
+fn a_name_may_be_continued_over_any_number_of_lines() {
+    let cooked = cook_obj(format!("{TRIANGLE}o {}end\nf 1 2 3", "word \\\n".repeat(200_000)), "");
+    assert!(open(&cooked).text(open(&cooked).meshes()[0].name) == "word ".repeat(200_000) + "end");
+}
+
+#[test]
 fn lua_tables_nest_32_deep() {
     let nested = |depth: usize| {
         let inner = format!("notes = {}{}, indices", "{".repeat(depth - 1), "}".repeat(depth - 1));
@@ -78,6 +84,36 @@ fn fbx_nodes_nest_1024_deep() {
     };
     assert_eq!(cook(Format::Fbx, nested(1024), "").summary.triangles, 12);
     assert_refused(Format::Fbx, nested(1025), "in:", "nested more than 1024 deep");
+}
+
+#[test]
+fn json_nests_less_than_128_deep() {
+    let nested = |depth: usize| {
+        let mut file = Gltf::default();
+        let attributes = file.triangle();
+        let extras = (1..depth).fold(json!(0), |inner, _| json!([inner]));
+        file.finish(json!({"meshes": [{"primitives": [{"attributes": attributes}]}], "extras": extras}))
+    };
+    assert_eq!(cook(Format::Gltf, nested(127), "").summary.triangles, 1);
+    assert_refused(Format::Gltf, nested(128), "in:", "recursion limit");
+}
+
+#[test]
+fn a_small_fbx_file_cannot_ask_for_gigabytes() {
+    let words = |words: [u32; 3]| words.map(u32::to_le_bytes).concat();
+    let mesh = [b"L", &[1; 8][..], b"S\0\0\0\0", b"S\x04\0\0\0Mesh"].concat();
+    let packed_doubles = [&b"d"[..], &words([3 << 27, 1, 0])].concat();
+    let mut file = [b"Kaydara FBX Binary  \0\x1A\0", &7400_u32.to_le_bytes()[..]].concat();
+    for (name, count, values) in
+        [("Objects", 0, &[][..]), ("Geometry", 3, &mesh), ("Vertices", 1, &packed_doubles)]
+    {
+        file.extend(
+            [&words([1000, count, values.len() as u32])[..], &[name.len() as u8], name.as_bytes(), values]
+                .concat(),
+        );
+    }
+    file.resize(1013, 0);
+    assert_refused(Format::Fbx, file, "in:", "256 times its size");
 }
 
 #[test]

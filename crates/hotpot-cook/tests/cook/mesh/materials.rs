@@ -79,6 +79,8 @@ fn missing_files_are_named_and_refused_ones_fail() {
     assert!(cook("x/../../b.mtl", "").unwrap_err().message.contains("`../b.mtl`: outside"));
     assert!(cook("a.mtl", "newmtl wood\nmap_Kd ../x.png").unwrap_err().message.contains("outside"));
     assert!(cook("a.mtl", "newmtl wood\n\nKd red").unwrap_err().located("in").starts_with("a.mtl:3:"));
+    assert!(cook("a.mtl", "newmtl wood\nKd 1 0,5 0,5").unwrap_err().message.contains("`0,5`"));
+    assert!(cook("a.mtl", "newmtl wood\nKd\u{A0}1 0 0").unwrap_err().located("in").starts_with("a.mtl:2:"));
 }
 
 #[test]

@@ -98,6 +98,17 @@ fn faces_are_smooth_through_their_neighbours_in_any_order() {
 }
 
 #[test]
+fn a_cap_of_many_triangles_leaves_no_crease_in_the_wall_beside_it() {
+    let rim = (0..600).map(|step| (step as f32 * TAU / 600.0).sin_cos());
+    let text: String = rim.map(|(sin, cos)| format!("v {cos} {sin} 0\n")).collect();
+    let text = (1..=600).fold(text + "v 1 0 -1\nf 2 1 601\nf", |text, corner| format!("{text} {corner}"));
+    let cooked = cook_obj(text + "\nf 1 600 601", FLOAT);
+    let corners = corners_at(&cooked, [1.0, 0.0, 0.0]).into_iter();
+    let wall: Vec<_> = corners.map(|corner| corner.normal).filter(|normal| normal.x > 0.9).collect();
+    assert!(wall.len() == 2 && wall[0] == wall[1], "{wall:?}");
+}
+
+#[test]
 fn only_missing_normals_are_made() {
     let cooked = cook_obj(format!("{TRIANGLE}v 5 5 0\nvn 0 2 0\nf 1 2 3\nf 2//1 4//1 3//1"), FLOAT);
     assert_eq!(corners_at(&cooked, [0.0; 3])[0].normal, Vec3::Z);
@@ -134,6 +145,8 @@ fn a_file_cooks_the_same_however_it_was_saved() {
     let clean = cook(&str::to_owned);
     assert_eq!(cook(&|text| format!("\u{FEFF}{}", text.trim_end().replace('\n', "\r\n"))), clean);
     assert_eq!(cook(&|text| text.replace('\n', "\r")), clean);
+    assert_eq!(cook(&|text| text.replace("usemtl red", "usemtl red\0")), clean);
+    assert_eq!(cook(&|text| text.replace('\n', "\n\u{FEFF}")), clean);
     assert_eq!(cook(&|text| text.replace('\n', " \n\n\t").replace(' ', " \t")), clean);
     assert_eq!(cook(&|text| format!("# C:\\models\\\n{}", text.replace("0\n", "0 # zero\n"))), clean);
     assert_eq!(

@@ -26,6 +26,7 @@ fn allocator(file_size: usize) -> ufbx::AllocatorOpts {
 fn error(error: ufbx::Error) -> Error {
     let cause = match error.type_ {
         ufbx::ErrorType::Unknown => "its syntax is damaged, or an index is out of range".to_owned(),
+        ufbx::ErrorType::MemoryLimit => "it unpacks to more than 256 times its size".to_owned(),
         ufbx::ErrorType::NodeDepthLimit => format!("its nodes are nested more than {MAX_NODE_DEPTH} deep"),
         _ => format!("{} {}", error.description, error.info()),
     };

@@ -131,7 +131,8 @@ fn name(cursor: &mut Cursor) -> String {
         name.pop();
         cursor.eat(b'\r');
         cursor.eat(b'\n');
-        name = format!("{} {}", name.trim_end(), cursor.line_text());
+        name.truncate(name.trim_end().len());
+        name.extend([" ", &cursor.line_text()]);
     }
     name.trim().to_owned()
 }

@@ -6,7 +6,7 @@ use hotpot_runtime::mesh::{Slot, TextureUse, Wrap};
 
 use crate::Result;
 use crate::mesh::Files;
-use crate::mesh::read::text::{Cursor, Parsed};
+use crate::mesh::read::text::{Cursor, Parsed, bom_length, trim};
 use crate::mesh::scene::{Lookup, Material, Scene};
 use crate::mesh::source::{locate, read_file, resolve};
 
@@ -50,13 +50,20 @@ impl Libraries {
     fn parse(&mut self, text: &[u8], path: &str, scene: &mut Scene) -> Parsed<()> {
         let (mut cursor, mut drafts, mut spellings) = (Cursor::new(text), Vec::new(), Lookup::default());
         loop {
-            let keyword = cursor.word().to_ascii_lowercase();
+            cursor.skip_whitespace();
+            // Files that were joined together have byte order marks within.
+            cursor.at += bom_length(cursor.rest());
+            let (start, keyword) = (cursor, cursor.word().to_ascii_lowercase());
             let line = Cursor { text: &text[..{ cursor }.line().len() + cursor.at], ..cursor };
             cursor.line();
             match (&keyword[..], drafts.last_mut()) {
                 (b"", _) => break,
+                // Unknown statements are skipped, but this is a known one with a no-break space or the like.
+                ([b'a'..=b'z', rest @ ..], _) if !rest.is_ascii() => {
+                    return Err(start.expected("an MTL statement"));
+                }
                 (b"newmtl", _) => {
-                    let (written, name) = (line.rest().trim_ascii(), { line }.line_text());
+                    let (written, name) = (trim(line.rest()), { line }.line_text());
                     if *spellings.entry(name.clone()).or_insert(written) != written {
                         return Err(line.fault("two materials' names are not UTF-8, and come out alike: save this file and the model as UTF-8"));
                     }
@@ -111,8 +118,8 @@ fn color(mut line: Cursor) -> Parsed<[f32; 3]> {
         return Ok([1.0; 3]);
     }
     let red = number(&mut line)?;
-    let [green, blue] = optional_numbers(&mut line, [red; 2]);
-    Ok([red, green, blue])
+    let mut next = || if matches!({ line }.word(), [] | [b'#', ..]) { Ok(red) } else { number(&mut line) };
+    Ok([red, next()?, next()?])
 }
 
 impl Draft {

@@ -3,6 +3,8 @@ mod damage;
 mod fbx;
 mod gltf;
 mod gltf_rules;
+mod large;
+mod limits;
 mod lua;
 mod materials;
 mod obj;

@@ -1,11 +1,17 @@
 //! Times `hotpot build` beside ninja, interleaved, and prints each target with whether it is met.
 //!
-//! `bench-builds [10000] [100000] [cold] [remote]` runs the named parts, or all. `HOTPOT` and `NINJA` name the
-//! programs, and `HOTPOT_BENCH_DIR` the folder that keeps the generated projects.
+//! `bench-builds [10000] [100000] [cold] [remote] [fit]` runs the named parts, or all, and
+//! `bench-builds sweep ASSETS… [GROUP]…` times every feature. `bench-builds order` lists what runs at
+//! start-up, for the linker. `HOTPOT` and `NINJA` name the programs, and
+//! `HOTPOT_BENCH_DIR` the folder that keeps the generated projects.
 
+mod fit;
 mod measure;
+mod order;
 mod project;
 mod remote;
+mod report;
+mod sweep;
 
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -22,6 +28,13 @@ fn main() -> io::Result<()> {
     let parts: Vec<_> = std::env::args().skip(1).collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|named| named == part);
     let work = setting("HOTPOT_BENCH_DIR", format!("{BENCH}/target/builds"));
+    if parts.first().is_some_and(|part| part == "sweep") {
+        let mut sizes = parts.iter().filter_map(|part| part.parse().ok());
+        return sizes.try_for_each(|assets| sweep::measure(&work.join("sweep"), assets, wants));
+    }
+    if parts == ["order"] {
+        return order::write(&work.join("order"));
+    }
     for (assets, target) in [(10_000, 1.5), (100_000, 2.0)] {
         if wants(&assets.to_string()) {
             incremental(&Project::new(&work, assets)?, assets, target)?;
@@ -29,6 +42,9 @@ fn main() -> io::Result<()> {
     }
     if wants("remote") {
         remote::measure(&work.join("remote"))?;
+    }
+    if wants("fit") {
+        fit::measure(&work.join("fit"))?;
     }
     if wants("cold") { cold(&work.join("cold")) } else { Ok(()) }
 }
@@ -38,7 +54,12 @@ fn setting(name: &str, default: String) -> PathBuf {
 }
 
 fn program() -> PathBuf {
-    setting("HOTPOT", format!("{BENCH}/../target/release/hotpot"))
+    let program = setting("HOTPOT", format!("{BENCH}/../target/release/hotpot"));
+    program.canonicalize().unwrap_or(program)
+}
+
+fn corpus() -> PathBuf {
+    setting("HOTPOT_CORPUS", format!("{BENCH}/../../shared/corpus"))
 }
 
 fn hotpot(folder: &Path) -> Command {
@@ -90,7 +111,11 @@ fn incremental(project: &Project, assets: usize, target: f64) -> io::Result<()> 
         ninja_ms = theirs.wall_ms;
     }
     if assets == 100_000 {
-        let ours = save_to_output(project)?;
+        let ours = {
+            let mut watcher = hotpot(folder);
+            watcher.arg("--watch");
+            time_watcher(watcher, ROUNDS, "cooked", |_| project.edit())?
+        };
         let ratio = ninja_ms / ours;
         println!(
             "{assets:>6} assets, save to output   --watch {ours:5.1} ms            ninja {ninja_ms:6.1} ms            {ratio:5.1}x of 10x: {}",
@@ -100,21 +125,26 @@ fn incremental(project: &Project, assets: usize, target: f64) -> io::Result<()> 
     Ok(())
 }
 
-/// The best time from the start of a save to the event that says that its output is in place.
-fn save_to_output(project: &Project) -> io::Result<f64> {
-    let mut child = hotpot(&project.folder).arg("--watch").stdout(Stdio::piped()).spawn()?;
+/// The best time from the start of a `save` to the `event` that says that its output is in place.
+fn time_watcher(
+    mut watcher: Command,
+    rounds: usize,
+    event: &str,
+    save: impl Fn(usize) -> io::Result<()>,
+) -> io::Result<f64> {
+    let mut child = watcher.stdout(Stdio::piped()).spawn()?;
     let mut lines = BufReader::new(child.stdout.take().expect("it is piped")).lines().map_while(Result::ok);
     let mut wait_for =
         |event: &str| lines.find(|line| line.contains(event)).ok_or(io::Error::other("the watcher stopped"));
-    let mut time = || {
+    let time = |round| {
         wait_for(r#""event":"summary""#)?;
         std::thread::sleep(Duration::from_millis(50));
         let started = Instant::now();
-        project.edit()?;
-        wait_for(r#""event":"cooked""#)?;
+        save(round)?;
+        wait_for(&format!(r#""event":"{event}""#))?;
         Ok(started.elapsed().as_secs_f64() * 1e3)
     };
-    let times: io::Result<Vec<_>> = (0..ROUNDS).map(|_| time()).collect();
+    let times: io::Result<Vec<_>> = (0..rounds).map(time).collect();
     child.kill()?;
     child.wait()?;
     Ok(times?.into_iter().fold(f64::INFINITY, f64::min))

@@ -9,7 +9,9 @@ const MANIFEST: &str = r#"source = "assets"
 
 [platform.desktop]
 effort = "fast"
+"#;
 
+const RULES: &str = r#"
 [[rule]]
 match = "area00/**"
 usage = "ui"
@@ -40,8 +42,25 @@ impl Project {
             writeln!(ninja, "build ninja/{0}.dds: cook assets/{0}.png", stem(index))?;
         }
         ninja.flush()?;
-        fs::write(project.folder.join("hotpot.toml"), MANIFEST)?;
+        project.configure("", "")?;
         Ok(project)
+    }
+
+    /// Writes the manifest, with further keys for the platform and further tables.
+    pub fn configure(&self, keys: &str, tables: &str) -> io::Result<()> {
+        fs::write(self.folder.join("hotpot.toml"), format!("{MANIFEST}{keys}\n{RULES}{tables}"))
+    }
+
+    /// Writes a `Resources.xml` of the same images.
+    pub fn list_resources(&self) -> io::Result<()> {
+        let mut list = BufWriter::new(File::create(self.folder.join("Resources.xml"))?);
+        writeln!(list, "<gailresources>")?;
+        for index in 0..self.assets {
+            let files = format!(r#"input="assets/{0}.png" output="{0}.dds""#, stem(index));
+            writeln!(list, r#"<resource alias="r{index}" command="texture" effort="fast" {files}/>"#)?;
+        }
+        writeln!(list, "</gailresources>")?;
+        list.flush()
     }
 
     fn source(&self, index: usize) -> PathBuf {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::measure::{Cost, run};
 use crate::project::write_image;
-use crate::{BENCH, ROUNDS, program, setting, verdict};
+use crate::{ROUNDS, corpus, program, setting, verdict};
 
 struct Server(Child);
 
@@ -67,7 +67,7 @@ pub fn measure(work: &Path) -> io::Result<()> {
         io::Result::Ok((local.wall_ms, remote.wall_ms))
     };
 
-    let game = setting("HOTPOT_CORPUS", format!("{BENCH}/../../shared/corpus")).join("game");
+    let game = corpus().join("game");
     let (cooked, restored) = race(&game, &["--remote-cache", &url], r#""summary","cooked":0"#)?;
     let ratio = cooked / restored;
     println!(

@@ -51,7 +51,8 @@ class Farm(Check):
 
     def setUp(self) -> None:
         super().setUp()
-        os.environ.pop("HOTPOT_REMOTE_TOKEN", None)
+        for name in "TOKEN", "TRUST", "WORKER":
+            os.environ.pop(f"HOTPOT_REMOTE_{name}", None)
         self.server = Server(self.scratch / "server")
         self.addCleanup(self.server.stop)
         self.project, self.builds = self.scratch / "project", 0
@@ -100,6 +101,17 @@ class SharedCache(Farm):
         second = self.sound(self.build())
         self.assertEqual((second.summary["cooked"], second.summary["cached"], second.remote["stored"]), (0, 4, 0))
         self.assertEqual(self.build("--no-cache").summary["cooked"], 4)
+
+    def test_a_download_is_written_once_and_an_edit_of_it_reaches_no_other_build(self) -> None:
+        self.build("--remote-cache", self.server.url)
+        large = self.build("--remote-cache", self.server.url).out / "desktop/large.dds"
+        content, cache = large.read_bytes(), self.scratch / "cache2"
+        self.assertEqual(large.stat().st_nlink, 2)
+        for out, cooked in ("intact", 0), ("edited", 1):
+            places: list[Argument] = ["--out", self.scratch / out, "--cache-dir", cache]
+            build = Build(run(HOTPOT, "build", self.project, *places, "--message-format=json"), self.scratch / out)
+            self.assertEqual((build.summary["cooked"], (build.out / "desktop/large.dds").read_bytes()), (cooked, content))
+            large.write_bytes(content[::-1])
 
     def test_what_the_local_cache_held_is_shared_too(self) -> None:
         for out, flags in ("a", []), ("b", ["--remote-cache", self.server.url]):
@@ -150,6 +162,15 @@ class SharedCache(Farm):
         build = self.sound(self.build("--remote-cache", proxy.url, "--explain", env=env), "may not write")
         self.assertEqual({call.headers["authorization"] for call in proxy.calls}, {f"Bearer {TOKEN}"})
         self.assertNotIn(TOKEN, build.text)
+
+    def test_the_token_goes_only_to_a_server_that_the_user_names(self) -> None:
+        for trusts in False, True:
+            proxy = self.proxy()
+            self.manifest(f'remote-cache = "{proxy.url}"')
+            trusted = f"{self.server.url},{proxy.url if trusts else ''}"
+            self.sound(self.build(env={"HOTPOT_REMOTE_TOKEN": TOKEN, "HOTPOT_REMOTE_TRUST": trusted}))
+            sent = {call.headers.get("authorization") for call in proxy.calls}
+            self.assertEqual(sent, {f"Bearer {TOKEN}" if trusts else None})
 
 
 class CacheFaults(Farm):
@@ -277,9 +298,9 @@ class Execution(Farm):
 
     def test_a_named_worker_and_platform_properties(self) -> None:
         hotpot("worker", "--bundle", self.scratch / "worker")
-        self.manifest('remote-worker = "../worker"\nremote-property = ["OSFamily=linux"]\nremote-action-timeout = 77')
+        self.manifest('remote-property = ["OSFamily=linux"]\nremote-action-timeout = 77')
         proxy = self.proxy()
-        self.assertEqual(self.sound(self.on_farm(proxy.url)).remote["cooked"], 3)
+        self.assertEqual(self.sound(self.on_farm(proxy.url, "--remote-worker", self.scratch / "worker")).remote["cooked"], 3)
         digest = api.ExecuteRequest.FromString(proxy.made("Execute")[0].requests[0]).action_digest
         action = api.Action.FromString(self.server.blob(digest.hash).read_bytes())
         self.assertEqual([(pair.name, pair.value) for pair in action.platform.properties], [("OSFamily", "linux")])

@@ -2,6 +2,9 @@
 //!
 //! An entry is one file, renamed into place, so builds share the folder with no lock. Every read is
 //! checked against the digests in it, so a damaged entry is a miss.
+//!
+//! A large download is worth writing only once. So its outputs lie beside its entry, in files of their
+//! own, and the output folder takes hard links to those.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -20,6 +23,9 @@ pub(crate) const TAG: &str = "CACHEDIR.TAG";
 const FOLDER: &str = "jobs-1";
 /// How stale an entry's time of last use may be, which spares most hits a write.
 const USE_RESOLUTION: Duration = Duration::from_secs(3600);
+
+/// The least that an output must be for a file of its own to cost less than writing it twice.
+const LINKED_SIZE: u64 = 64 << 10;
 
 /// A cache folder and its size limit.
 #[derive(Debug)]
@@ -83,18 +89,21 @@ impl Cache {
     pub fn get(&self, key: &Digest) -> Option<Product> {
         let mut file = File::open(self.path(key)).ok()?;
         let metadata = file.metadata().ok()?;
-        let mut read = |digest: &Digest| {
-            let mut bytes = Vec::with_capacity(digest.size.min(metadata.len()) as usize);
-            (&mut file).take(digest.size).read_to_end(&mut bytes).ok()?;
-            Some(bytes)
-        };
-        let prefix = read(&Digest { hash: [0; 32], size: 40 })?;
-        let (hash, size) = prefix.split_first_chunk()?;
-        let mut checked = |digest: &Digest| read(digest).filter(|bytes| Digest::of(bytes) == *digest);
-        let header = checked(&Digest { hash: *hash, size: u64::from_le_bytes(size.try_into().ok()?) })?;
+        let (mut hash, mut size) = ([0; 32], [0; 8]);
+        file.read_exact(&mut hash).and_then(|()| file.read_exact(&mut size)).ok()?;
+        let header = read_checked(&file, metadata.len(), &Digest { hash, size: u64::from_le_bytes(size) })?;
         let header = postcard::from_bytes(&header).ok().filter(|header: &Header| header.key == *key)?;
-        let blob = |(name, digest)| Some(Blob { name, bytes: checked(&digest)?, digest });
-        let outputs = header.outputs.into_iter().map(blob).collect::<Option<_>>()?;
+        let is_apart = metadata.len() < header.size();
+        let blob = |(index, (name, digest)): (_, (_, Digest))| {
+            let bytes = if is_apart && digest.size >= LINKED_SIZE {
+                let own = File::open(self.own_file(key, index)).ok()?;
+                read_checked(&own, own.metadata().ok()?.len(), &digest)
+            } else {
+                read_checked(&file, metadata.len(), &digest)
+            };
+            Some(Blob { name, bytes: bytes?, digest })
+        };
+        let outputs = header.outputs.into_iter().enumerate().map(blob).collect::<Option<_>>()?;
         if metadata.modified().ok()?.elapsed().is_ok_and(|age| age > USE_RESOLUTION) {
             // A cache that is not ours to write still serves.
             let _ = File::options()
@@ -107,31 +116,62 @@ impl Cache {
 
     /// Stores `product` under `key`.
     pub fn put(&self, key: &Digest, product: &Product) -> io::Result<()> {
+        self.store(key, product, false).map(drop)
+    }
+
+    /// The same, but if it `links`, gives the path of each output that has a file to itself.
+    pub(crate) fn store(
+        &self,
+        key: &Digest,
+        product: &Product,
+        links: bool,
+    ) -> io::Result<Vec<Option<PathBuf>>> {
         let header = Header::new(key, product);
         let outputs_size = header.size();
         let header = postcard::to_stdvec(&header).map_err(io::Error::other)?;
         let digest = Digest::of(&header);
         let head = [&digest.hash[..], &digest.size.to_le_bytes(), &header].concat();
 
-        let path = self.path(key);
+        // A reader knows that outputs lie apart by the entry's being too short for them.
+        let links = links && (head.len() as u64) < LINKED_SIZE;
+        let (mut within, mut own_files) = (vec![&head[..]], Vec::new());
+        for (index, blob) in product.outputs.iter().enumerate() {
+            let own = (links && blob.digest.size >= LINKED_SIZE).then(|| self.own_file(key, index));
+            match &own {
+                Some(path) => self.write(path, &[&blob.bytes])?,
+                None => within.push(&blob.bytes),
+            }
+            own_files.push(own);
+        }
+        self.write(&self.path(key), &within)?;
+
+        let size = head.len() as u64 + outputs_size;
+        if self.added.fetch_add(on_disk(size), Ordering::Relaxed) > self.limit / 16 {
+            self.trim()?;
+        }
+        Ok(own_files)
+    }
+
+    fn own_file(&self, key: &Digest, index: usize) -> PathBuf {
+        self.path(key).with_extension(index.to_string())
+    }
+
+    fn write(&self, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
         let shard = path.parent().unwrap_or(&self.folder);
         // `create_new` gives the usual permissions, where a temporary file would be private.
         let create = || tempfile::Builder::new().make_in(shard, |path| File::create_new(path));
         let mut file = create().or_else(|_| {
             fs::create_dir_all(shard)?;
-            fs::write(self.folder.join(TAG), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+            // Writing over a file is slow, and makes ext4 flush it.
+            if let Ok(mut tag) = File::create_new(self.folder.join(TAG)) {
+                tag.write_all(b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
+            }
             create()
         })?;
-        file.write_all(&head)?;
-        product.outputs.iter().try_for_each(|blob| file.write_all(&blob.bytes))?;
-        file.persist(&path)?;
-
-        let size = head.len() as u64 + outputs_size;
-        if self.added.fetch_add(on_disk(size), Ordering::Relaxed) > self.limit / 16 {
-            self.trim()
-        } else {
-            Ok(())
-        }
+        parts.iter().try_for_each(|part| file.write_all(part))?;
+        // Unlike `persist`, this replaces a file that another build has open on Windows.
+        let mut temporary = file.into_temp_path();
+        fs::rename(&temporary, path).map(|()| temporary.disable_cleanup(true))
     }
 
     /// Adds what was stored to the folder's running total and, if that passes the limit, removes the
@@ -166,7 +206,10 @@ impl Cache {
             fs::read_dir(&self.folder)?.flatten().filter_map(|shard| fs::read_dir(shard.path()).ok());
         let describe = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
-            let used = metadata.modified().ok()?;
+            // An output's own file is as old as its entry, since its time is the output's too.
+            let entry_used =
+                || entry.path().with_extension("").metadata().and_then(|entry| entry.modified()).ok();
+            let used = entry.path().extension().and_then(|_| entry_used()).or(metadata.modified().ok())?;
             let being_written = entry.file_name().as_encoded_bytes().starts_with(b".")
                 && used.elapsed().unwrap_or_default() < USE_RESOLUTION;
             (!being_written).then(|| (used, on_disk(metadata.len()), entry.path()))
@@ -183,7 +226,37 @@ impl Cache {
     }
 }
 
+/// The next bytes of a file of this `length`, if they have this digest.
+fn read_checked(file: &File, length: u64, digest: &Digest) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(digest.size.min(length) as usize);
+    file.take(digest.size).read_to_end(&mut bytes).ok()?;
+    (Digest::of(&bytes) == *digest).then_some(bytes)
+}
+
 /// The room that a file takes on a typical file system.
 fn on_disk(size: u64) -> u64 {
     size.next_multiple_of(4096)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_output_that_lies_apart_is_read_back_and_checked() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, key) = (Cache::new(folder.path(), 1 << 30), Digest::of(b"key"));
+        let contents = [vec![1; 9], vec![2; LINKED_SIZE as usize], vec![3; 9]];
+        let outputs = contents.iter().map(|bytes| Blob::new("", bytes.clone())).collect();
+        let product = Product { outputs, notes: Notes::default() };
+        let read = || {
+            cache.get(&key).map(|product| Vec::from_iter(product.outputs.into_iter().map(|blob| blob.bytes)))
+        };
+        let [None, Some(own), None] = &cache.store(&key, &product, true).unwrap()[..] else { panic!() };
+        assert_eq!(read().unwrap(), contents);
+        fs::write(own, vec![4; LINKED_SIZE as usize]).unwrap();
+        assert_eq!(read(), None);
+        cache.put(&key, &product).unwrap();
+        assert_eq!(read().unwrap(), contents);
+    }
 }

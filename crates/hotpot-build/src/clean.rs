@@ -8,12 +8,13 @@ use crate::event::{Event, Observer, Summary};
 use crate::layout::{Layout, Ledgers};
 use crate::manifest::{Manifest, Platform, check_platform_name};
 use crate::run::{self, Reporter, Target};
-use crate::state::Journal;
+use crate::state::{Journal, Ledger};
 
 /// The journal of the platforms that have been built, with whether each was one of the manifest's own.
 const PLATFORMS: &str = "platforms";
 
-/// Removes the outputs of the platforms in `options`, or of all that have been built.
+/// Removes the outputs of the platforms in `options`, or of all that have been built. The report goes with
+/// the last of them.
 ///
 /// Other people's files in the output folder stay, and so does the cache.
 pub fn clean(path: &Path, options: &Options, observer: Observer) -> Result<Summary> {
@@ -25,7 +26,7 @@ pub fn clean(path: &Path, options: &Options, observer: Observer) -> Result<Summa
     if !state.exists() {
         return Ok(reporter.summary());
     }
-    let lock = (!options.dry_run).then(|| state.lock(|| observer(Event::Waiting))).transpose()?;
+    let lock = state.lock(|| observer(Event::Waiting))?;
     let mut built = state.journal(PLATFORMS)?;
     for name in built
         .keys()
@@ -34,6 +35,9 @@ pub fn clean(path: &Path, options: &Options, observer: Observer) -> Result<Summa
         remove_platform(name, &built, &layout, &reporter)?;
     }
     built.commit()?;
+    if built.len() == 0 {
+        empty("", layout.report_ledger()?, &reporter)?;
+    }
     if let Some(lock) = lock {
         state.delete_if_unused(lock).at(&layout.out)?;
     }
@@ -56,7 +60,7 @@ pub(crate) fn retire_platforms(
             remove_platform(name, &built, layout, reporter)?;
         }
     }
-    for Platform { name, .. } in selected.iter().filter(|_| !reporter.options.dry_run) {
+    for Platform { name, .. } in selected {
         if built.get(name) != Some(is_among(&own, name)) {
             built.put(name, &is_among(&own, name))?;
         }
@@ -67,20 +71,16 @@ pub(crate) fn retire_platforms(
 fn remove_platform(platform: &str, built: &Journal, layout: &Layout, reporter: &Reporter) -> Result<()> {
     check_platform_name(platform).at(&layout.out)?;
     let Ledgers { assets, generated, surveys } = layout.ledgers(platform)?;
-    for ledger in [surveys, generated, assets] {
-        ledger
-            .journal
-            .keys()
-            .try_for_each(|id| run::remove(Target { platform, ledger: &ledger }, id, reporter))?;
-        if !reporter.options.dry_run {
-            ledger.journal.delete()?;
-        }
+    [surveys, generated, assets].into_iter().try_for_each(|ledger| empty(platform, ledger, reporter))?;
+    if !reporter.options.dry_run {
+        run::pack::forget(&layout.out, platform)?;
+        // It stays if someone else has files in it.
+        let _ = std::fs::remove_dir(layout.out.join(platform));
     }
-    if reporter.options.dry_run {
-        return Ok(());
-    }
-    run::pack::forget(&layout.out, platform)?;
-    // It stays if someone else has files in it.
-    let _ = std::fs::remove_dir(layout.out.join(platform));
     built.remove(platform)
+}
+
+fn empty(platform: &str, ledger: Ledger, reporter: &Reporter) -> Result<()> {
+    run::remove(Target::new(platform, &ledger), ledger.journal.keys(), reporter)?;
+    ledger.journal.delete()
 }

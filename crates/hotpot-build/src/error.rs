@@ -19,7 +19,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn at(path: &Path, cause: impl Display) -> Self {
-        Self::Project(format!("{}: {cause}", path.display()))
+        Self::Project(format!("{}: {cause}", dunce::simplified(path).display()))
     }
 }
 

@@ -31,9 +31,9 @@ pub enum Event<'a> {
     Job(&'a Report<'a>),
     /// An output whose source is gone was removed or, in a dry run, would be.
     Removed {
-        /// The platform's name.
+        /// The platform's name, which is empty for the report.
         platform: &'a str,
-        /// The path within the platform's folder or, for generated source, the output folder.
+        /// The path within the platform's folder or, for a generated file, the output folder.
         path: &'a str,
     },
     /// The totals of what has passed to and from servers have changed.
@@ -74,7 +74,7 @@ pub struct Report<'a> {
     pub outcome: Outcome,
     /// Why it was out of date, if it was.
     pub reason: Option<&'a Reason>,
-    /// Its settings.
+    /// Its settings. A texture in a `Resources.xml` has them only under [`Options::explain`](crate::Options).
     pub settings: &'a [Origin],
     /// Its warnings and facts.
     pub notes: &'a Notes,

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, Result};
-use crate::manifest::{DEFAULT_OUT, Kind, Manifest, TOML_NAME};
+use crate::manifest::{DEFAULT_OUT, Kind, Manifest, TOML_NAME, patterns};
 use crate::plan::kind_of;
 use crate::{paths, sources};
 
@@ -70,7 +70,7 @@ pub fn init(folder: &Path, platforms: &[String]) -> Result<PathBuf> {
 
 /// A table for a folder of images whose name says what they are.
 fn advice(folder: &str) -> Option<String> {
-    let pattern = quoted(&format!("{}/**", globset::escape(folder)));
+    let pattern = quoted(&format!("{}/**", patterns::escape(folder)));
     let rule = |why, usage| format!("# {why}\n[[rule]]\nmatch = {pattern}\nusage = \"{usage}\"\n");
     match &*paths::fold(paths::split(folder).1).replace(['-', '_', ' '], "") {
         "ui" | "gui" | "hud" | "icons" => {

@@ -265,6 +265,18 @@ impl Job {
         results
     }
 
+    /// A job whose product takes the same memory on the GPU, and that may be far quicker.
+    pub(crate) fn for_size_alone(&self) -> Self {
+        let mut recipe = self.method.recipe.clone();
+        // Under a quality floor, the effort can decide the format.
+        if let Recipe::Texture(texture) | Recipe::Atlas { pages: texture, .. } = &mut recipe
+            && texture.settings.min_psnr.is_none()
+        {
+            texture.settings.effort = Some(texture::Effort::Fast);
+        }
+        self.with_recipe(&recipe)
+    }
+
     /// An upper estimate of the bytes that [`run`](Self::run) allocates.
     pub fn memory_estimate(&self, bytes: &[&[u8]]) -> u64 {
         match self.method.recipe {

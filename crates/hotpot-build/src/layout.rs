@@ -20,6 +20,7 @@ pub struct Layout {
     pub out: PathBuf,
     platform_dir: Option<PathBuf>,
     cache: Option<PathBuf>,
+    is_dry: bool,
 }
 
 /// What is recorded of a platform, and the two places that its files go.
@@ -41,6 +42,7 @@ impl Layout {
             out: real(options.out.as_ref().unwrap_or(&manifest.out))?,
             platform_dir: options.platform_dir.as_deref().map(real).transpose()?,
             cache: options.cache.as_ref().map(|cache| real(cache.folder())).transpose()?,
+            is_dry: options.dry_run,
         };
         if layout.out == layout.source {
             return Err(overlap(&layout.out));
@@ -84,7 +86,7 @@ impl Layout {
     }
 
     pub(crate) fn state(&self) -> State {
-        State::of(&self.out)
+        State::of(&self.out, self.is_dry)
     }
 
     pub(crate) fn ledgers(&self, platform: &str) -> Result<Ledgers> {
@@ -100,6 +102,16 @@ impl Layout {
             generated: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}.generated"))?),
             surveys: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}-surveys"))?),
         })
+    }
+
+    /// The record of the report's page.
+    pub(crate) fn report_ledger(&self) -> Result<Ledger> {
+        Ok(Ledger::new(self.out.clone(), self.state().journal("report.page")?))
+    }
+
+    /// Where [`Session::save_report`](crate::Session::save_report) puts a page.
+    pub fn report(&self) -> PathBuf {
+        self.out.join(crate::report::PAGE)
     }
 
     pub(crate) fn has_platform_dir(&self) -> bool {

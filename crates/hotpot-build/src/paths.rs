@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The folder, which may be empty, and the name.
 pub fn split(path: &str) -> (&str, &str) {
     match path.bytes().rposition(|byte| byte == b'/') {
@@ -20,15 +22,25 @@ pub fn split_extension(path: &str) -> (&str, &str) {
     }
 }
 
+/// A relative path of this system, as a build names it.
+pub fn from_native(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
 /// `name` within `folder`.
 pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }
 }
 
-/// The form in which names are equal on a file system that ignores case.
+/// The name with its accents encoded as keyboards give them, where macOS may store them apart.
+pub fn compose(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { Cow::Borrowed(path) } else { Cow::Owned(path.nfc().collect()) }
+}
+
+/// The form in which names are equal on a file system that ignores case and the encoding of accents.
 pub fn fold(path: &str) -> Cow<'_, str> {
     if path.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii()) {
-        Cow::Owned(path.to_lowercase())
+        Cow::Owned(compose(path).to_lowercase())
     } else {
         Cow::Borrowed(path)
     }
@@ -61,6 +73,11 @@ pub fn confined(path: &str) -> Option<String> {
     resolve("", path).filter(|path| !path.is_empty() && !is_outside(path) && !path.contains([':', '\0']))
 }
 
+/// Whether joining `path` to a folder, on this system, gives something under that folder.
+pub fn descends(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
 /// How a file in `folder` refers to `path`.
 pub fn relative(folder: &str, path: &str) -> String {
     let from: Vec<_> = folder.split('/').filter(|part| !part.is_empty()).collect();
@@ -77,19 +94,18 @@ pub fn prefetch<'a>(paths: impl Iterator<Item = &'a str>) {
 
 /// The absolute path with no symlinks in it, of something that need not exist yet.
 pub fn real(path: &Path) -> io::Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(path)?.components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            _ => real.push(part),
-        }
-        if real.has_root()
-            && let Ok(existing) = real.canonicalize()
-        {
-            real = existing;
-        }
+    let path = std::path::absolute(path)?;
+    if let Ok(existing) = path.canonicalize() {
+        return Ok(existing);
     }
-    Ok(real)
+    let Some(parent) = path.parent() else { return Ok(path) };
+    let mut real = real(parent)?;
+    match path.file_name() {
+        Some(name) => real.push(name),
+        None => drop(real.pop()),
+    }
+    // After a `..`, the rest may exist again.
+    Ok(real.canonicalize().unwrap_or(real))
 }
 
 #[cfg(test)]

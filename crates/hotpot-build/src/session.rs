@@ -15,8 +15,8 @@ use crate::plan::{self, Plan, Project, Task};
 use crate::report::{self, Analysis};
 use crate::run::{self, Reporter, Target};
 use crate::sources::{self, Listing, Source, Sources};
-use crate::state::{Journal, Lock, Output};
-use crate::{Options, clean};
+use crate::state::{Journal, Ledger, Output};
+use crate::{Digest, Options, clean};
 
 /// A project that can be built many times over.
 pub struct Session {
@@ -38,7 +38,7 @@ impl Session {
         self.last = None;
         let reporter = Reporter::new(&self.options, observer);
         let mut manifest = reporter.time("read the manifest", || Manifest::open(&self.path))?;
-        manifest.remote = manifest.remote.under(&self.options)?;
+        manifest.remote = manifest.remote.under(&self.options, &mut manifest.warnings)?;
         let layout = Arc::new(Layout::new(&manifest, &self.options)?);
         let platforms = manifest.select(&self.options.platforms)?;
         if layout.has_platform_dir() && platforms.len() > 1 {
@@ -47,10 +47,9 @@ impl Session {
             ));
         }
         platforms.iter().try_for_each(|platform| layout.platform_folder(&platform.name).map(drop))?;
-        let lock = self.lock(&layout, observer)?;
+        let lock = layout.state().lock(|| observer(Event::Waiting))?;
         clean::retire_platforms(&manifest, &platforms, &layout, &reporter)?;
-        let mut build =
-            reporter.time("list the sources", || Build::load(manifest, layout, platforms, &self.options))?;
+        let mut build = reporter.time("list the sources", || Build::load(manifest, layout, platforms))?;
         build.generation = lock.as_ref().map(|lock| lock.generation);
         build.plan(&reporter);
         build.run(Scope::Everything, &reporter)?;
@@ -58,10 +57,11 @@ impl Session {
         Ok(reporter.summary())
     }
 
-    /// Builds again, given that the content of `edited` is all that has changed since the last time.
-    pub(crate) fn rebuild(&mut self, edited: &[Arc<Source>], observer: Observer) -> Result<Summary> {
+    /// Builds again, given that `changes` are all that there have been since the last time.
+    pub(crate) fn rebuild(&mut self, changes: &Changes, observer: Observer) -> Result<Summary> {
+        let Changes { everything: false, edited, come, gone } = changes else { return self.build(observer) };
         let Some(mut build) = self.last.take() else { return self.build(observer) };
-        let lock = self.lock(&build.layout, observer)?;
+        let lock = build.layout.state().lock(|| observer(Event::Waiting))?;
         let generation = lock.as_ref().map(|lock| lock.generation);
         if generation.is_none() || generation != build.generation.map(|last| last.wrapping_add(1)) {
             // Another build has been at the output folder, or someone has removed it.
@@ -72,7 +72,11 @@ impl Session {
         edited.iter().for_each(|source| source.forget());
         let reporter = Reporter::new(&self.options, observer);
         let fits = build.platforms.iter().any(|built| built.fitting().is_some());
-        if fits || edited.iter().any(|source| source.shapes_plan()) {
+        let is_relisted = !come.is_empty() || !gone.is_empty();
+        if is_relisted {
+            build.sources.relist(come, gone);
+        }
+        if fits || is_relisted || edited.iter().any(|source| source.shapes_plan()) {
             build.plan(&reporter);
             build.run(Scope::Sources, &reporter)?;
         } else {
@@ -83,10 +87,6 @@ impl Session {
         }
         self.last = Some(build);
         Ok(reporter.summary())
-    }
-
-    fn lock(&self, layout: &Layout, observer: Observer) -> Result<Option<Lock>> {
-        (!self.options.dry_run).then(|| layout.state().lock(|| observer(Event::Waiting))).transpose()
     }
 
     /// The project's folders, from the manifest as it is now.
@@ -117,6 +117,15 @@ impl Session {
         Analysis { platforms: platforms.collect(), changes: None }
     }
 
+    /// Puts a report's page in the output folder, as one of the files that [`clean`](crate::clean) removes.
+    pub fn save_report(&self, page: &str, observer: Observer) -> Result<()> {
+        let layout = self.layout()?;
+        let _lock = layout.state().lock(|| observer(Event::Waiting))?;
+        let mut ledger = layout.report_ledger()?;
+        ledger.install_text(report::PAGE, Digest::of(&[]), page)?;
+        ledger.commit()
+    }
+
     /// The folders and files whose change can alter the next build.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let Some(Build { layout, manifest, sources, .. }) = &self.last else { return Vec::new() };
@@ -137,6 +146,17 @@ impl Session {
     pub(crate) fn last(&self) -> Option<&Build> {
         self.last.as_ref()
     }
+}
+
+/// What has happened to a project since it was built.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Whether anything has that the other fields cannot tell, and that needs a fresh look.
+    pub everything: bool,
+    pub edited: Vec<Arc<Source>>,
+    /// The paths of plain files that are new, and that are no more.
+    pub come: Vec<String>,
+    pub gone: Vec<String>,
 }
 
 /// A project as one build saw it.
@@ -177,12 +197,7 @@ enum Scope<'a> {
 }
 
 impl Build {
-    fn load(
-        manifest: Manifest,
-        layout: Arc<Layout>,
-        platforms: Vec<Platform>,
-        options: &Options,
-    ) -> Result<Self> {
+    fn load(manifest: Manifest, layout: Arc<Layout>, platforms: Vec<Platform>) -> Result<Self> {
         let written = layout.written(&platforms.iter().map(|platform| &*platform.name).collect::<Vec<_>>());
         let list = || {
             if manifest.resources.is_some() {
@@ -204,7 +219,7 @@ impl Build {
         let state = layout.state();
         let (listing, (platforms, journal)) =
             rayon::join(list, || rayon::join(load_platforms, || state.journal("sources")));
-        let sources = Sources::new(layout.source.clone(), listing?, journal?, !options.dry_run);
+        let sources = Sources::new(layout.source.clone(), listing?, journal?);
         Ok(Self {
             manifest,
             sources,
@@ -214,6 +229,11 @@ impl Build {
             layout,
             generation: None,
         })
+    }
+
+    /// What has been put in each platform's folder.
+    pub fn ledgers(&self) -> impl Iterator<Item = &Ledger> {
+        self.platforms.iter().map(|built| &built.ledgers.assets)
     }
 
     fn plan(&mut self, reporter: &Reporter) {
@@ -241,9 +261,6 @@ impl Build {
         });
         let least = least.collect::<Result<Vec<_>>>()?;
         let outcome = self.update_assets(scope, reporter);
-        if reporter.options.dry_run {
-            return outcome.and_then(|()| self.generate(reporter));
-        }
         // Whatever went wrong, what was written must be remembered.
         let saved = reporter.time("save the state", || self.save());
         outcome.and(saved)?;
@@ -263,8 +280,11 @@ impl Build {
     fn update_assets(&self, scope: Scope, reporter: &Reporter) -> Result<()> {
         let (mut pending, mut superseded) = (Vec::new(), Vec::new());
         for built in &self.platforms {
-            let (plan, target) =
-                (&built.plan, Target { platform: &built.platform.name, ledger: &built.ledgers.assets });
+            let PlatformBuild { platform, ledgers, plan, .. } = built;
+            let target = Target {
+                is_measured: platform.budget.is_some(),
+                ..Target::new(&platform.name, &ledgers.assets)
+            };
             plan.warnings.iter().for_each(|warning| reporter.warn(warning));
             plan.refusals
                 .iter()
@@ -306,7 +326,7 @@ impl Build {
             let is_replaced = |id: &&String| {
                 target.ledger.record(id).is_none_or(|record| !failures.contains(record.source))
             };
-            ids.iter().filter(is_replaced).try_for_each(|id| run::remove(target, id, reporter))?;
+            run::remove(target, ids.iter().filter(is_replaced).map(String::as_str), reporter)?;
         }
         Ok(())
     }
@@ -321,7 +341,7 @@ impl Build {
     /// The last stage, when every platform's assets are in place and recorded.
     fn generate(&self, reporter: &Reporter) -> Result<()> {
         self.platforms.iter().try_for_each(|PlatformBuild { platform, ledgers, plan, .. }| {
-            let target = Target { platform: &platform.name, ledger: &ledgers.generated };
+            let target = Target::new(&platform.name, &ledgers.generated);
             run::generate::generate(&self.manifest, platform, plan, (target, &ledgers.assets), reporter)
         })
     }

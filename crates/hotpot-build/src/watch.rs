@@ -1,9 +1,9 @@
 //! Building whenever a source changes.
 
 use std::collections::{HashMap, HashSet};
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,8 @@ use crate::error::{Error, Result};
 use crate::event::{Observer, Summary};
 use crate::manifest::{TOML_NAME, XML_NAME};
 use crate::paths;
-use crate::session::{Build, Session};
-use crate::sources::{Source, holds_outputs, is_litter};
+use crate::session::{Build, Changes, Session};
+use crate::sources::{holds_outputs, is_litter};
 
 /// The silence that ends a save. Only Linux says when a writer closes a file.
 const QUIET: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 4 } else { 30 });
@@ -40,11 +40,7 @@ impl Session {
         let mut changes = Changes { everything: true, ..Changes::default() };
         for round in 0.. {
             let started = Instant::now();
-            let outcome = if changes.everything {
-                self.build(observer)
-            } else {
-                self.rebuild(&changes.edited, observer)
-            };
+            let outcome = self.rebuild(&changes, observer);
             if let (0, Err(error @ Error::Usage(_))) = (round, &outcome) {
                 return Err(error.clone());
             }
@@ -63,13 +59,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-#[derive(Default)]
-struct Changes {
-    /// Whether files have come or gone, or anything else has happened that needs a fresh look.
-    everything: bool,
-    edited: Vec<Arc<Source>>,
 }
 
 struct Watch {
@@ -135,13 +124,15 @@ impl Watch {
                     .map(|folder| (folder, RecursiveMode::NonRecursive)),
             );
         }
+        let outputs = build.into_iter().flat_map(Build::ledgers);
+        needed.extend(outputs.map(|ledger| (&*ledger.root, RecursiveMode::Recursive)));
         let mut grew = false;
         for (folder, mode) in needed {
             let is_covered = self.watched.get(folder) == Some(&mode)
                 || folder.ancestors().any(|above| self.watched.get(above) == Some(&RecursiveMode::Recursive));
             if !is_covered && folder.is_dir() {
                 match self.watcher.watch(folder, mode) {
-                    Ok(()) => grew |= build.is_some(),
+                    Ok(()) => grew |= build.is_some() && !self.is_written(folder),
                     Err(_) if mode == RecursiveMode::NonRecursive && Some(folder) == source.parent() => {}
                     Err(error) => return Err(cannot_watch(error)),
                 }
@@ -152,17 +143,24 @@ impl Watch {
     }
 
     /// Waits for a change that matters, and for the save that it is part of to end.
+    ///
+    /// Damage to an output is mended by the next build but starts none, so as not to race whoever is
+    /// emptying the folder.
     fn wait(&mut self, build: Option<&Build>) -> Result<Changes> {
+        let mut is_damaged = false;
         loop {
             let mut next = Some(self.events.recv().map_err(cannot_watch)?);
             let deadline = Instant::now() + PATIENCE;
             let (mut changes, mut touched, mut open) = (Changes::default(), HashSet::new(), HashSet::new());
-            let mut last_heard = Instant::now();
+            let (mut last_heard, mut outputs) = (Instant::now(), HashSet::new());
             while let Some(event) = next {
                 match event {
                     Ok(event) if !event.need_rescan() => {
                         for path in event.paths {
-                            if !self.is_relevant(&path, event.kind) {
+                            if self.is_written(&path) {
+                                outputs.insert(path);
+                                continue;
+                            } else if !self.is_relevant(&path, event.kind) {
                                 continue;
                             }
                             match event.kind {
@@ -197,10 +195,26 @@ impl Watch {
                 }
                 self.classify(&path, build, &mut changes);
             }
-            if changes.everything || !changes.edited.is_empty() {
-                return Ok(changes);
+            // Where case is ignored, a file renamed to another case seems to be both.
+            changes.everything |= !changes.come.is_empty() && !changes.edited.is_empty();
+            for folder in &outputs {
+                if self.watched.remove(folder).is_some() {
+                    // It may have been replaced, so the next build watches it afresh.
+                    let _ = self.watcher.unwatch(folder);
+                    is_damaged = true;
+                }
+            }
+            is_damaged = is_damaged
+                || build.is_some_and(|build| !build.ledgers().all(|ledger| ledger.is_intact(&outputs)));
+            let Changes { everything, edited, come, gone } = &changes;
+            if *everything || edited.len() + come.len() + gone.len() > 0 {
+                return Ok(Changes { everything: *everything || is_damaged, ..changes });
             }
         }
+    }
+
+    fn is_written(&self, path: &Path) -> bool {
+        self.written.iter().any(|folder| path.starts_with(folder))
     }
 
     /// Whether an event could matter at all, so that the rest do not put off a build.
@@ -220,28 +234,35 @@ impl Watch {
             self.manifests.iter().chain(&self.wanted).chain([&self.source]).any(|file| file.starts_with(path))
         };
         let is_beside_link = || self.links.iter().any(|link| link == path);
-        !is_about_contents
-            && !self.written.iter().any(|folder| path.starts_with(folder))
-            && (in_tree.into_iter().any(is_scanned) || is_named() || is_beside_link())
+        !is_about_contents && (in_tree.into_iter().any(is_scanned) || is_named() || is_beside_link())
     }
 
     fn classify(&self, file: &Path, build: Option<&Build>, changes: &mut Changes) {
         let Some(Build { sources, manifest, .. }) = build else { return changes.everything = true };
         let path = sources.path_of(file).unwrap_or_default();
         let is_linked = self.links.iter().any(|link| file.starts_with(link));
+        let kind = file.symlink_metadata().map(|metadata| metadata.file_type()).map_err(|error| error.kind());
+        let is_file = kind.is_ok_and(|kind| kind.is_file());
+        // Whether nothing depends on the file's presence but the list of sources.
+        let is_ordinary = || {
+            manifest.resources.is_none()
+                && self.links.is_empty()
+                && file.to_str().is_some()
+                && !self.manifests.iter().chain(&self.wanted).any(|named| named.starts_with(file))
+                && !sources.has_folder(&path)
+                && sources.faults.iter().all(|fault| fault.0 != path)
+        };
         match sources.known(&path) {
-            Some(source)
-                if !is_linked && file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) =>
-            {
-                changes.edited.push(source)
-            }
+            Some(source) if !is_linked && is_file => changes.edited.push(source),
+            Some(_) if kind == Err(ErrorKind::NotFound) && is_ordinary() => changes.gone.push(path),
             Some(_) => changes.everything = true,
+            None if is_file && !path.is_empty() && is_ordinary() => changes.come.push(path),
             None => {
                 let is_named = self.manifests.iter().chain(&self.wanted).any(|named| named.starts_with(file));
                 let was_there =
                     sources.has_folder(&path) || sources.faults.iter().any(|fault| fault.0 == path);
                 // A file that has come and gone already was an editor's temporary one.
-                let has_come = manifest.resources.is_none() && file.symlink_metadata().is_ok();
+                let has_come = manifest.resources.is_none() && kind.is_ok();
                 changes.everything |= is_linked || is_named || was_there || has_come;
             }
         }

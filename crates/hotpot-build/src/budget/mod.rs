@@ -55,9 +55,10 @@ impl Budget {
         remote: &RemoteSettings,
         reporter: &Reporter,
     ) -> Result<Option<u64>> {
-        let surveyed = survey(plan, Target { platform, ledger: surveys }, sources, remote, reporter);
+        let surveyed =
+            survey(plan, Target { platform, ledger: surveys, is_measured: true }, sources, remote, reporter);
         surveyed.and(surveys.commit())?;
-        let with_alternatives = plan.tasks.iter_mut().filter_map(|task| {
+        let with_alternatives = plan.tasks.par_iter_mut().with_min_len(256).filter_map(|task| {
             let alternatives = surveys.record(&task.output)?.made?.notes.alternatives;
             (!alternatives.is_empty()).then_some((task, alternatives))
         });
@@ -73,9 +74,15 @@ impl Budget {
             Ok(chosen) => chosen,
             Err(least) => return Ok(Some(least)),
         };
+        // Textures of one size and kind mostly get one choice, and can share its step.
+        let mut steps = HashMap::new();
         for ((task, alternatives), index) in assets.into_iter().zip(chosen).filter(|&(_, index)| index > 0) {
-            task.step =
-                with_alternative(&task.step, &alternatives[0], &alternatives[index], &reporter.options.salt);
+            let (own, chosen) = (&alternatives[0], &alternatives[index]);
+            let facts = [own, chosen].map(|it| (it.format.clone(), it.max_size, it.size, it.gpu_bytes));
+            // The old step is held, so that no other can take its address.
+            let make =
+                || (task.step.clone(), with_alternative(&task.step, own, chosen, &reporter.options.salt));
+            task.step = steps.entry((Arc::as_ptr(&task.step), facts)).or_insert_with(make).1.clone();
         }
         Ok(None)
     }
@@ -83,8 +90,7 @@ impl Budget {
     /// Fails the build if what is in the platform's folder is over the limit.
     pub fn check(&self, platform: &str, assets: &Ledger, least: Option<u64>, reporter: &Reporter) {
         let outputs = assets.outputs().into_iter();
-        let mut sizes: Vec<_> =
-            outputs.filter_map(|output| Some((output.notes?.gpu_bytes, output.path))).collect();
+        let mut sizes: Vec<_> = outputs.map(|output| (output.gpu_bytes, output.path)).collect();
         let total: u64 = sizes.iter().map(|size| size.0).sum();
         if total <= self.limit.0 {
             return;
@@ -145,19 +151,15 @@ fn survey(
     let quiet = Reporter::new(reporter.options, &observer);
     let tasks: Vec<_> = plan.tasks.iter().filter(|task| !is_copy(&task.step)).collect();
     let outcome =
-        run::check(tasks.into_par_iter(), surveys, sources, false, &quiet).and_then(|(pending, _)| {
-            run::remove_stale(surveys, plan, &[], &quiet)?;
+        run::check(tasks.into_par_iter(), surveys, sources, false, &quiet).and_then(|(pending, recorded)| {
+            if recorded < surveys.ledger.journal.len() {
+                run::remove_stale(surveys, plan, &[], &quiet)?;
+            }
             run::execute(&pending, sources, remote, &quiet);
-            Ok(pending.len())
+            Ok(())
         });
     plan.tasks.iter_mut().zip(own_steps).for_each(|(task, step)| task.step = step);
-    if outcome? > 0 && reporter.options.dry_run {
-        reporter.warn(&format!(
-            "platform {}: a dry run measures nothing, so its fit to the budget may change",
-            surveys.platform
-        ));
-    }
-    Ok(())
+    outcome
 }
 
 fn setting<'a>(step: &'a Step, key: &str) -> Option<&'a serde_json::Value> {

@@ -106,6 +106,18 @@ pub fn generate<'a>(
     }
 }
 
+/// A digest of all that `Resource.h` depends on.
+pub fn resource_key<'a>(resources: impl Iterator<Item = &'a Resource>) -> Digest {
+    let mut hasher = Hasher::default();
+    hasher.update_text(VERSION);
+    for Resource { alias, output, type_name, .. } in resources {
+        [alias.as_deref().unwrap_or_default(), output, type_name]
+            .iter()
+            .for_each(|text| hasher.update_text(text));
+    }
+    hasher.finish()
+}
+
 /// `Resource.h` for the resources of one platform, or a message for each pair of aliases that clash.
 pub fn resource_header<'a>(resources: impl Iterator<Item = &'a Resource>) -> Result<String, Vec<String>> {
     let named: Vec<_> =

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSetBuilder};
 use hotpot_cook::texture::PRESETS;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -13,8 +12,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::{self, Keys, Setting, Table};
+use super::patterns::{Owner, Pattern, Patterns};
 use super::text::{Text, unknown};
-use super::{Atlas, Manifest, Owner, Pattern, Platform, Rule, Scope, With, is_preset};
+use super::{Atlas, Manifest, Platform, Rule, Scope, With, is_preset};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::paths;
@@ -24,7 +24,7 @@ pub fn read(text: &Text, folder: &Path, manifest: &mut Manifest) -> Result<()> {
     let mut top =
         parsed.map_err(|error| text.mistake(error.span().unwrap_or(0..0), error.message()))?.into_inner();
     let [platforms, rules, atlases] = keys::TABLES.map(|table| top.remove(table.name));
-    let mut reader = Reader { text, manifest, patterns: GlobSetBuilder::new() };
+    let mut reader = Reader { text, manifest, patterns: Vec::new() };
 
     let entries =
         reader.entries(&top, 0..0, &[&keys::TOP, &keys::REMOTE], &keys::TABLES.map(|table| table.name))?;
@@ -48,7 +48,6 @@ pub fn read(text: &Text, folder: &Path, manifest: &mut Manifest) -> Result<()> {
     remote
         .check()
         .map_err(|(key, cause)| text.secret_mistake(&entries.span(key), format!("{key}: {cause}")))?;
-    remote.remote_worker = remote.remote_worker.take().map(|path| folder.join(path));
 
     if let Some(platforms) = &platforms {
         let mut tables: Vec<_> = reader.table(platforms, "[platform.desktop]")?.iter().collect();
@@ -59,14 +58,23 @@ pub fn read(text: &Text, folder: &Path, manifest: &mut Manifest) -> Result<()> {
     }
     reader.array(&rules, &keys::RULE_TABLE)?.into_iter().try_for_each(|entries| reader.rule(entries))?;
     reader.array(&atlases, &keys::ATLAS_TABLE)?.into_iter().try_for_each(|entries| reader.atlas(entries))?;
-    reader.manifest.patterns = reader.patterns.build().map_err(|error| text.mistake(0..0, error))?;
+    reader.manifest.patterns = Patterns::new(reader.patterns).map_err(|error| text.mistake(0..0, error))?;
     Ok(())
+}
+
+/// The matcher's own messages advise escaping with a backslash, which here separates folders.
+fn flaw(kind: fast_glob::ErrorKind) -> &'static str {
+    match kind {
+        fast_glob::ErrorKind::UnclosedBrace => "a `{` is not closed; write `[{]` for the character",
+        fast_glob::ErrorKind::UnclosedBracket => "a `[` is not closed; write `[[]` for the character",
+        _ => "it has more than 10 pairs of braces",
+    }
 }
 
 struct Reader<'a> {
     text: &'a Text,
     manifest: &'a mut Manifest,
-    patterns: GlobSetBuilder,
+    patterns: Vec<Pattern>,
 }
 
 /// The checked keys and values of one table.
@@ -128,6 +136,12 @@ impl<'a> Reader<'a> {
                 let advice =
                     format!("a token does not belong in a manifest: set {}", crate::remote::TOKEN_VARIABLE);
                 return Err(text.secret_mistake(&key.span(), advice));
+            } else if name == "remote-worker" {
+                let advice = format!(
+                    "a manifest cannot choose a program to run: set {}",
+                    crate::remote::WORKER_VARIABLE
+                );
+                return Err(text.mistake(key.span(), advice));
             } else if !among.iter().any(|keys| keys.has(name)) {
                 let home = keys::TABLES.iter().find(|table| table.keys.iter().any(|keys| keys.has(name)));
                 let valid = among.iter().flat_map(|keys| keys.names()).chain(others.iter().copied());
@@ -219,21 +233,13 @@ impl<'a> Reader<'a> {
             return Err(entries.mistake("match", "expected at least one pattern"));
         }
         let add = |text: String| {
-            let mut pattern =
-                text.replace('\\', "/").trim_start_matches("./").trim_start_matches('/').to_owned();
-            if pattern.ends_with('/') {
-                pattern += "**";
-            }
-            let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-            self.patterns.add(
-                glob.map_err(|error| entries.mistake("match", format!("invalid pattern: {}", error.kind())))?,
-            );
-            self.manifest.pattern_owners.push(Pattern {
-                text,
-                origin: self.text.place(&entries.span("match")),
-                owner,
-            });
-            Ok(pattern)
+            let pattern = Pattern::new(text, self.text.place(&entries.span("match")), owner);
+            let pattern = pattern.map_err(|error| {
+                entries.mistake("match", format!("invalid pattern: {}", flaw(error.kind)))
+            })?;
+            let plain = pattern.glob.clone();
+            self.patterns.push(pattern);
+            Ok(plain)
         };
         patterns.into_iter().map(add).collect()
     }

@@ -2,14 +2,15 @@
 
 mod hotpot_toml;
 pub mod keys;
+pub mod patterns;
 mod resources_xml;
 mod text;
 
 use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
 use hotpot_cook::texture::PRESETS;
 use keys::Setting;
+use patterns::Patterns;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Text;
@@ -58,9 +59,7 @@ pub struct Manifest {
     pub platforms: Vec<Platform>,
     pub rules: Vec<Rule>,
     pub atlases: Vec<Atlas>,
-    /// Every pattern, and what each belongs to, in the order written.
-    pub patterns: GlobSet,
-    pub pattern_owners: Vec<Pattern>,
+    pub patterns: Patterns,
     /// In `Resources.xml`, the whole list of assets: no folder is scanned.
     pub resources: Option<Vec<Resource>>,
     pub warnings: Vec<String>,
@@ -112,18 +111,6 @@ pub struct Atlas {
     pub name: String,
     pub scope: Scope,
     pub settings: Vec<Setting>,
-}
-
-pub struct Pattern {
-    pub text: String,
-    pub origin: String,
-    pub owner: Owner,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Owner {
-    Rule(usize),
-    Atlas(usize),
 }
 
 pub struct Resource {

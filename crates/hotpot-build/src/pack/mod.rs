@@ -94,10 +94,24 @@ impl Packer {
             Some(last) => {
                 receipt::write(&spare, &spare_receipt, method, [0; 32], &last.blobs).at(&spare_receipt)?
             }
-            None => std::fs::rename(&spare, &self.pack).at(&self.pack)?,
+            None => self.replace_with(&spare).at(&self.pack)?,
         }
         receipt::write(&self.pack, &receipt, method, contents, &blobs).at(&receipt)?;
         Ok(true)
+    }
+
+    /// Windows will not replace a pack that a game has mapped, but lets it be moved aside.
+    fn replace_with(&self, new: &Path) -> std::io::Result<()> {
+        std::fs::rename(new, &self.pack).or_else(|error| {
+            if !cfg!(windows) || !self.pack.is_file() {
+                return Err(error);
+            }
+            // If it cannot be removed on leaving here, it goes with the rest of the state.
+            let aside = tempfile::tempdir_in(&self.state)?;
+            let old = aside.path().join("pack");
+            std::fs::rename(&self.pack, &old)?;
+            std::fs::rename(new, &self.pack).inspect_err(|_| drop(std::fs::rename(&old, &self.pack)))
+        })
     }
 
     /// What decides how an asset is stored, and what decides the whole pack.

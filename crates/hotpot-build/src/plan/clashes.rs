@@ -29,7 +29,10 @@ pub fn refuse(plan: &mut Plan) {
         let what = if first.output == second.output {
             format!("both would be written to {}", first.output)
         } else if fold(&first.output) == fold(&second.output) {
-            format!("{} and {} are one file where case is ignored", first.output, second.output)
+            format!(
+                "{} and {} are one file where case and the encoding of accents are ignored",
+                first.output, second.output
+            )
         } else {
             format!("the outputs of {} and {} need the same name", first.output, second.output)
         };

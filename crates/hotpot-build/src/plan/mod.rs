@@ -15,14 +15,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use folder::kind_of;
-use globset::Candidate;
 use probe::Probed;
 use rayon::prelude::*;
 use steps::{Selection, Steps};
 pub use task::{Embedded, Refusal, Step, Task};
 
 use crate::layout::Layout;
-use crate::manifest::{Manifest, Owner, Platform};
+use crate::manifest::patterns::Owner;
+use crate::manifest::{Manifest, Platform};
 use crate::sources::Sources;
 use crate::state::Journal;
 use crate::{Options, paths};
@@ -48,8 +48,8 @@ pub struct Project<'a> {
 
 /// A plan for each of `platforms`.
 pub fn plan<'a>(project: Project<'a>, platforms: impl Iterator<Item = &'a Platform>) -> Vec<Plan> {
-    let Project { manifest, layout, sources, models: journal, options } = project;
-    let matched: Vec<_> = manifest.pattern_owners.iter().map(|_| AtomicBool::new(false)).collect();
+    let Project { manifest, layout, sources, models: journal, .. } = project;
+    let matched: Vec<_> = manifest.patterns.all.iter().map(|_| AtomicBool::new(false)).collect();
     let mut probed = HashMap::new();
     let mut plans = Vec::new();
     for platform in platforms {
@@ -59,9 +59,7 @@ pub fn plan<'a>(project: Project<'a>, platforms: impl Iterator<Item = &'a Platfo
             None => planner.add_folder(),
         };
         let new = models.par_iter().filter(|model| !probed.contains_key(&model.source.path));
-        let new = new.map(|model| {
-            Arc::new(Probed::new(model.source.clone(), sources, layout, journal, !options.dry_run))
-        });
+        let new = new.map(|model| Arc::new(Probed::new(model.source.clone(), sources, layout, journal)));
         probed.extend(new.collect::<Vec<_>>().into_iter().map(|model| (model.source.path.clone(), model)));
         planner.add_models(
             models
@@ -74,7 +72,7 @@ pub fn plan<'a>(project: Project<'a>, platforms: impl Iterator<Item = &'a Platfo
         plans.push(planner.plan);
     }
     let unmatched =
-        manifest.pattern_owners.iter().zip(&matched).filter(|(_, matched)| !matched.load(Ordering::Relaxed));
+        manifest.patterns.all.iter().zip(&matched).filter(|(_, matched)| !matched.load(Ordering::Relaxed));
     let warnings = unmatched.map(|(pattern, _)| {
         let hint = if pattern.text.contains("**") { "" } else { "; only `**` reaches into folders" };
         format!(
@@ -124,9 +122,7 @@ impl<'a> Planner<'a> {
 
     /// What applies to the file at `path`.
     fn select(&mut self, path: &str) -> Arc<Selection<'a>> {
-        if !self.manifest.patterns.is_empty() {
-            self.manifest.patterns.matches_candidate_into(&Candidate::new(path), &mut self.patterns);
-        }
+        self.manifest.patterns.find(path, &mut self.patterns);
         // Not `==`: on empty vectors it calls `memcmp` with dangling pointers, which stalls AVX-512 CPUs.
         if let Some((_, selection)) =
             self.last.as_ref().filter(|(patterns, _)| patterns.iter().eq(&self.patterns))
@@ -137,7 +133,7 @@ impl<'a> Planner<'a> {
             let (mut rules, mut atlases) = (Vec::new(), Vec::new());
             for &pattern in &self.patterns {
                 self.matched[pattern].store(true, Ordering::Relaxed);
-                match self.manifest.pattern_owners[pattern].owner {
+                match self.manifest.patterns.all[pattern].owner {
                     Owner::Rule(index) if self.manifest.rules[index].scope.includes(&self.platform.name) => {
                         rules.push(index)
                     }

@@ -24,6 +24,23 @@ pub struct Model<'a> {
     pub output: Option<&'a str>,
 }
 
+/// An image file's path, and which of the three readings of its texels a model needs. The first is the most
+/// demanding.
+type Reading = (Box<str>, u8);
+
+fn reading(source: &Source, usage: Usage) -> Reading {
+    (
+        source.path.clone(),
+        if usage == Usage::Normal {
+            0
+        } else if usage.is_color() {
+            1
+        } else {
+            2
+        },
+    )
+}
+
 /// How models use an image file.
 struct Use {
     source: Arc<Source>,
@@ -81,26 +98,37 @@ impl<'a> Planner<'a> {
                         || is_plain_glb_image(&task.output, &used.glb_images)
                         || steps::suits_glb(&task.step, &used.glb_images)
                 };
+                let own =
+                    uses.range((task.name().into(), 0)..).take_while(|((path, _), _)| **path == *task.name());
                 outputs.extend(
-                    uses.get(task.name())
-                        .filter(loads)
-                        .map(|used| (used.source.path.clone(), task.output.to_string())),
+                    own.filter(|(_, used)| loads(used))
+                        .map(|(key, _)| (key.clone(), task.output.to_string())),
                 );
             }
         } else {
             consumed.retain(|path| self.select(path).kind.is_none());
-            self.withdraw(|path| consumed.contains(path) || uses.contains_key(path));
+            consumed.extend(uses.keys().map(|(path, _)| path.clone()));
+            self.withdraw(|path| consumed.contains(path));
         }
-        for (path, used) in uses {
-            if !outputs.contains_key(&path) {
-                outputs.extend(self.add_image_file(used).map(|output| (path, output)));
+        let mut first: Option<Reading> = None;
+        for (key, used) in uses {
+            let earlier = first.as_ref().filter(|first| first.0 == key.0);
+            if !outputs.contains_key(&key) {
+                let output = self.add_image_file(used, earlier.and_then(|first| outputs.get(first)));
+                outputs.extend(output.map(|output| (key.clone(), output)));
+            }
+            if earlier.is_none() {
+                first = Some(key);
             }
         }
         let embedded: Vec<_> =
             sound.iter().map(|(model, probed, plan)| self.add_embedded_images(model, probed, plan)).collect();
         let tasks = sound.par_iter().zip(embedded).map(|((model, probed, plan), embedded)| {
             let files = probed.findings.textures.iter().filter_map(|texture| match &texture.image {
-                Image::File(name) => Some((&texture.key, outputs.get(&probed.file(name)?.path)?.clone())),
+                Image::File(name) => Some((
+                    &texture.key,
+                    outputs.get(&reading(&*probed.file(name)?, texture.slot.usage))?.clone(),
+                )),
                 Image::Embedded(..) => None,
             });
             mesh_task(model, probed, plan, files.chain(embedded), &self.steps)
@@ -108,12 +136,12 @@ impl<'a> Planner<'a> {
         self.plan.tasks.par_extend(tasks);
     }
 
-    fn note_uses(&mut self, probed: &Probed, glb_images: &[GlbImage], uses: &mut BTreeMap<Box<str>, Use>) {
+    fn note_uses(&mut self, probed: &Probed, glb_images: &[GlbImage], uses: &mut BTreeMap<Reading, Use>) {
         for texture in &probed.findings.textures {
             let Image::File(name) = &texture.image else { continue };
             let Some(source) = probed.file(name) else { continue };
             let slot = texture.slot;
-            let used = uses.entry(source.path.clone()).or_insert_with(|| Use {
+            let used = uses.entry(reading(&source, slot.usage)).or_insert_with(|| Use {
                 source,
                 slot,
                 glb_images: Vec::new(),
@@ -124,12 +152,7 @@ impl<'a> Planner<'a> {
                     .iter()
                     .position(|&usage| usage == slot.usage)
             };
-            let (lesser, greater) =
-                if rank(slot) > rank(used.slot) { (used.slot, slot) } else { (slot, used.slot) };
-            if lesser.usage.is_color() != greater.usage.is_color() {
-                let (path, kept, lost) = (&used.source.path, greater.usage, lesser.usage);
-                self.plan.warnings.push(format!("{path}: models use it both as {kept} and as {lost}; it is cooked as {kept} unless a rule sets its usage"));
-            }
+            let greater = if rank(slot) > rank(used.slot) { slot } else { used.slot };
             used.slot = greater;
             if !glb_images.is_empty() {
                 used.glb_images = glb_images.into();
@@ -137,15 +160,29 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Plans an image that models use, and gives the output that they should point to.
-    fn add_image_file(&mut self, Use { source, slot, glb_images }: Use) -> Option<String> {
-        let place = match source.path.trim_start_matches("../") {
+    /// Plans an image that models use, and gives the output that they should point to. `first` is its
+    /// output for another reading, if it has one.
+    fn add_image_file(
+        &mut self,
+        Use { source, slot, glb_images }: Use,
+        first: Option<&String>,
+    ) -> Option<String> {
+        let mut place = match source.path.trim_start_matches("../") {
             inner if paths::is_outside(&source.path) => format!("external/{inner}"),
             inner => inner.into(),
         };
         let selection = self.select(&place);
         if selection.skip {
             return None;
+        }
+        if first.is_some() {
+            let (stem, extension) = paths::split_extension(&place);
+            place = format!("{stem}.{}.{extension}", slot.usage);
+        }
+        let has_one_usage = selection.kind == Some(Kind::Copy)
+            || selection.settings.iter().any(|setting| setting.key == "usage");
+        if first.is_some() && has_one_usage && glb_images.is_empty() {
+            return first.cloned();
         }
         if selection.kind == Some(Kind::Copy) {
             self.plan.tasks.push(Task {

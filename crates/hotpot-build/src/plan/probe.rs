@@ -70,14 +70,8 @@ pub struct Probed {
 }
 
 impl Probed {
-    /// Looks at `source`, unless `journal` knows it already. New findings go there if it `remembers`.
-    pub fn new(
-        source: Arc<Source>,
-        sources: &Sources,
-        layout: &Arc<Layout>,
-        journal: &Journal,
-        remembers: bool,
-    ) -> Self {
+    /// Looks at `source`, unless `journal` knows it already. New findings go there.
+    pub fn new(source: Arc<Source>, sources: &Sources, layout: &Arc<Layout>, journal: &Journal) -> Self {
         source.mark_as_shaping_plan();
         let surroundings = Surroundings::new(&source, sources, layout);
         let known: Option<Findings> = journal.get(&source.path);
@@ -91,7 +85,7 @@ impl Probed {
             Some(known) if stands(&known) => (known, None),
             known => match surroundings.examine() {
                 Ok(findings) => {
-                    let failure = remembers.then(|| journal.put(&source.path, &findings).err()).flatten();
+                    let failure = journal.put(&source.path, &findings).err();
                     (findings, failure.map(|error| error.to_string()))
                 }
                 Err(mut error) => {
@@ -136,7 +130,9 @@ impl Probed {
 }
 
 pub fn misspelling(place: &str, asked: &str, found: &str) -> String {
-    format!("{place}: `{asked}` is taken to mean {found}, which differs by case: correct the spelling")
+    format!(
+        "{place}: `{asked}` is taken to mean {found}, which differs by case or in how its accents are encoded: correct the spelling"
+    )
 }
 
 fn code() -> String {
@@ -225,9 +221,9 @@ impl<'a> Surroundings<'a> {
         if let Some(found) = found.as_ref().filter(|found| self.sources.get(&found.path).is_some()) {
             return Ok(Some(found.clone()));
         }
-        let real = paths::real(&self.sources.root.join(found.as_ref().map_or(&*path, |found| &found.path)))?;
+        let real = self.sources.real(found.as_ref().map_or(&*path, |found| &found.path))?;
         // The model's own folder is outside when a manifest has named it there, or a symlink leads there.
-        let own_folder = paths::real(&self.sources.root.join(folder))?;
+        let own_folder = self.sources.real(folder)?;
         if !self
             .layout
             .allow

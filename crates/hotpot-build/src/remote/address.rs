@@ -40,11 +40,16 @@ impl Address {
         Ok(Self { is_encrypted, host: host.to_ascii_lowercase(), port })
     }
 
+    /// Whether the server is on this machine.
+    pub fn is_local(&self) -> bool {
+        let address = in_brackets(&self.host).unwrap_or(&self.host).parse::<IpAddr>();
+        self.host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+    }
+
     /// Whether what is sent here is hidden from the network.
     #[cfg_attr(not(feature = "remote"), allow(dead_code))]
     pub fn keeps_secrets(&self) -> bool {
-        let address = in_brackets(&self.host).unwrap_or(&self.host).parse::<IpAddr>();
-        self.is_encrypted || self.host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+        self.is_encrypted || self.is_local()
     }
 }
 

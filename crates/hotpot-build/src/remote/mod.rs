@@ -13,7 +13,7 @@ mod settings;
 pub mod worker;
 
 pub(crate) use address::Address;
-pub use settings::{RemoteOptions, RemoteSettings, TOKEN_VARIABLE, Token};
+pub use settings::{RemoteOptions, RemoteSettings, TOKEN_VARIABLE, TRUST_VARIABLE, Token, WORKER_VARIABLE};
 
 /// What has passed between this build and its servers so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]

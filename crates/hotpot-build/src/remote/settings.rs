@@ -12,6 +12,10 @@ use crate::{Error, Options, Result};
 
 /// The environment variable from which the command line takes the token.
 pub const TOKEN_VARIABLE: &str = "HOTPOT_REMOTE_TOKEN";
+/// The one from which it takes [`RemoteOptions::trusted`].
+pub const TRUST_VARIABLE: &str = "HOTPOT_REMOTE_TRUST";
+/// The one from which it takes [`RemoteSettings::remote_worker`].
+pub const WORKER_VARIABLE: &str = "HOTPOT_REMOTE_WORKER";
 
 /// The settings that are both flags and keys at the top of a manifest.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, clap::Args)]
@@ -35,7 +39,9 @@ pub struct RemoteSettings {
     pub remote_property: Option<Vec<String>>,
     /// The hotpot that workers run: a static program, or a folder from `hotpot worker --bundle`.
     /// Default: this one, on Linux
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", env = WORKER_VARIABLE)]
+    // Not a key: a manifest could have any file uploaded, and any program fill the caches.
+    #[serde(skip)]
     pub remote_worker: Option<PathBuf>,
     /// How many actions the farm is given at once. Default: 64
     #[arg(long, value_name = "N")]
@@ -55,12 +61,24 @@ pub struct RemoteOptions {
     pub settings: RemoteSettings,
     /// Pass over the manifest's settings.
     pub ignore_manifest: bool,
-    /// Sent as a bearer token, but only over TLS or to this machine.
+    /// The URLs of servers that a manifest may name, besides those in `settings` and on this machine.
+    pub trusted: Vec<String>,
+    /// Sent as a bearer token, but only to a server in `settings` or `trusted`, and only over TLS or to
+    /// this machine.
     pub token: Option<Token>,
     /// Cook nothing here that the farm can.
     pub send_everything: bool,
     /// From the first action on, answer Ctrl-C and SIGTERM by cancelling all actions and ending the process.
     pub exit_on_interrupt: bool,
+}
+
+impl RemoteOptions {
+    /// Whether the caller, and not only a manifest, has named this server.
+    pub(crate) fn names(&self, address: &Address) -> bool {
+        let RemoteSettings { remote_cache, remote_exec, .. } = &self.settings;
+        let mut urls = self.trusted.iter().chain(remote_cache).chain(remote_exec);
+        urls.any(|url| Address::parse(url).as_ref() == Ok(address))
+    }
 }
 
 /// A secret that cannot be printed by accident.
@@ -94,23 +112,41 @@ impl RemoteSettings {
     }
 
     /// The settings for a build, given that these are the manifest's.
-    pub(crate) fn under(self, options: &Options) -> Result<Self> {
+    ///
+    /// Anyone may have written the manifest. A server receives the user's files, and its answers go into
+    /// a cache that all their projects share, so one on another machine needs the user's word.
+    pub(crate) fn under(self, options: &Options, warnings: &mut Vec<String>) -> Result<Self> {
         let (given, ignore_manifest) = (options.remote.settings.clone(), options.remote.ignore_manifest);
         given.check().map_err(|(key, cause)| Error::Usage(format!("--{key}: {cause}")))?;
+        for url in &options.remote.trusted {
+            Address::parse(url).map_err(|cause| Error::Usage(format!("{TRUST_VARIABLE}: {cause}")))?;
+        }
         let manifest = if ignore_manifest { Self::default() } else { self };
-        let remote_exec = given.remote_exec.or(manifest.remote_exec);
+        let mut if_trusted = |url: Option<String>| {
+            let address = Address::parse(url.as_ref()?).ok()?;
+            if address.is_local() || options.remote.names(&address) {
+                return url;
+            }
+            warnings.push(format!(
+                "the manifest names the server {address}, which is not used: if you trust it with your \
+                 files, add it to {TRUST_VARIABLE}; if not, give --no-remote"
+            ));
+            None
+        };
+        let remote_exec = given.remote_exec.or_else(|| if_trusted(manifest.remote_exec));
         if options.remote.send_everything && remote_exec.is_none() {
             return Err(Error::Usage("-j 0 leaves no thread to do the work: it needs --remote-exec".into()));
         }
         // One who wants no cache gets none but that which they name themselves.
-        let implied = manifest.remote_cache.or(remote_exec.clone()).filter(|_| options.cache.is_some());
+        let implied =
+            || options.cache.as_ref().and_then(|_| if_trusted(manifest.remote_cache).or(remote_exec.clone()));
         Ok(Self {
-            remote_cache: given.remote_cache.or(implied),
+            remote_cache: given.remote_cache.or_else(implied),
             remote_exec,
             remote_instance: given.remote_instance.or(manifest.remote_instance),
             remote_read_only: given.remote_read_only.or(manifest.remote_read_only),
             remote_property: given.remote_property.or(manifest.remote_property),
-            remote_worker: given.remote_worker.or(manifest.remote_worker),
+            remote_worker: given.remote_worker,
             remote_jobs: given.remote_jobs.or(manifest.remote_jobs),
             remote_timeout: given.remote_timeout.or(manifest.remote_timeout),
             remote_action_timeout: given.remote_action_timeout.or(manifest.remote_action_timeout),
@@ -136,6 +172,34 @@ mod tests {
         ] {
             assert!(!may_go_to(url), "{url}");
         }
+    }
+
+    #[test]
+    fn a_manifest_alone_chooses_no_server_on_another_machine() {
+        let (theirs, ours) = ("grpcs://theirs.example", "grpcs://ours.example:443");
+        let resolve = |url: &str, remote: RemoteOptions| {
+            let named = Some(url.to_owned());
+            let manifest =
+                RemoteSettings { remote_cache: named.clone(), remote_exec: named, ..Default::default() };
+            let options =
+                Options { remote, cache: Some(crate::Cache::new("".as_ref(), 0)), ..Default::default() };
+            let mut warnings = Vec::new();
+            let settings = manifest.under(&options, &mut warnings).unwrap();
+            let gets_token = options.remote.names(&Address::parse(url).unwrap());
+            (settings.remote_cache, settings.remote_exec, gets_token, !warnings.is_empty())
+        };
+        let trusting =
+            || RemoteOptions { trusted: vec!["GRPCS://ours.example".into()], ..Default::default() };
+        let used = |url: &str| Some(url.to_owned());
+        for url in [theirs, "grpcs://ours.example:444", "grpc://ours.example:443"] {
+            assert_eq!(resolve(url, trusting()), (None, None, false, true));
+        }
+        assert_eq!(resolve(ours, trusting()), (used(ours), used(ours), true, false));
+        let local = "grpc://127.0.0.1:1";
+        assert_eq!(resolve(local, trusting()), (used(local), used(local), false, false));
+        let settings = RemoteSettings { remote_exec: used(ours), ..Default::default() };
+        let flagged = RemoteOptions { settings, ..Default::default() };
+        assert_eq!(resolve(theirs, flagged), (used(ours), used(ours), false, true));
     }
 
     #[test]

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::job::MeshFacts;
 
+/// The name of the page in the output folder.
+pub(crate) const PAGE: &str = "report.html";
+
 /// The data of `hotpot report`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Analysis {

@@ -101,7 +101,7 @@ impl<'a> Checker<'a, '_> {
         let ledger = self.target.ledger;
         let (intact, touched) =
             self.outputs.as_mut().map_or((true, false), |outputs| ledger.verify(record, outputs));
-        if intact && (touched || record.source != task.name()) && !self.reporter.options.dry_run {
+        if intact && (touched || record.source != task.name()) {
             ledger.put(&task.output, task.name(), record.made.clone(), &record.files)?;
         }
         Ok((!intact).then_some(Reason::Output))

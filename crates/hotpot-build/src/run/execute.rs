@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use hotpot_cook::mesh;
@@ -124,14 +125,18 @@ impl<'a> Work for Executor<'a> {
         let options = self.reporter.options;
         batch.retain(|twins| {
             let product = options.cache.as_ref().and_then(|cache| cache.get(&twins[0].key));
-            product.map(|product| self.install(twins, &product, Outcome::Cached)).is_none()
+            product.map(|product| self.install(twins, &product, &[], Outcome::Cached)).is_none()
         });
         // A copy streams from its source. Its entry in the cache holds no bytes, and says only that
         // this content has been built before.
-        if batch.first()?[0].is_copy() || options.dry_run {
-            batch.iter().for_each(|twins| self.keep(twins, &Product::default(), Outcome::Cooked));
-            return None;
-        }
+        batch.retain(|twins| {
+            let is_needed = !options.dry_run || twins.iter().any(|pending| pending.target.is_measured);
+            let runs = is_needed && !twins[0].is_copy();
+            if !runs {
+                self.keep(twins, &Product::default(), Outcome::Cooked);
+            }
+            runs
+        });
         let inputs = loop {
             let twins = batch.first_mut()?;
             if let Some(inputs) = self.read(twins[0]) {
@@ -148,7 +153,10 @@ impl<'a> Work for Executor<'a> {
     }
 
     fn run(&self, (batch, inputs): Self::Loaded) {
-        let jobs: Vec<_> = batch.iter().map(|twins| &twins[0].job).collect();
+        let jobs = batch.iter().map(|twins| &twins[0].job);
+        let hasty =
+            self.reporter.options.dry_run.then(|| Vec::from_iter(jobs.clone().map(Job::for_size_alone)));
+        let jobs: Vec<_> = hasty.as_ref().map_or_else(|| jobs.collect(), Vec::from_iter);
         let results = Job::run_each(&jobs, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
         drop(inputs);
         for (twins, result) in batch.iter().zip(results) {
@@ -202,34 +210,49 @@ impl<'a> Executor<'a> {
 
     /// Installs a product that is new to this machine, and adds it to the local cache.
     pub fn keep(&self, twins: &Twins<'a>, product: &Product, outcome: Outcome) {
+        let mut links = Vec::new();
         if let Some(cache) = self.reporter.options.cache.as_ref().filter(|_| !self.reporter.options.dry_run) {
-            warn_of_cache(cache, cache.put(&twins[0].key, product), self.reporter);
+            // An edit of a linked output spoils the entry, which is a small loss only if a server has it too.
+            let stored = cache.store(&twins[0].key, product, outcome == Outcome::Cached);
+            warn_of_cache(cache, stored.map(|own_files| links = own_files), self.reporter);
         }
-        self.install(twins, product, outcome);
+        self.install(twins, product, &links, outcome);
     }
 
-    fn install(&self, twins: &Twins<'a>, product: &Product, outcome: Outcome) {
-        twins.par_iter().with_min_len(16).for_each(|pending| self.install_one(pending, product, outcome));
+    /// `links` has, for some outputs, a file that the first of the twins may share.
+    fn install(&self, twins: &Twins<'a>, product: &Product, links: &[Option<PathBuf>], outcome: Outcome) {
+        twins.par_iter().enumerate().with_min_len(16).for_each(|(index, pending)| {
+            self.install_one(pending, product, if index == 0 { links } else { &[] }, outcome)
+        });
         if let Some(remote) = self.remote {
             remote.offer(&twins[0].key, product);
         }
     }
 
-    fn install_one(&self, pending: &'a Pending<'a>, product: &Product, outcome: Outcome) {
+    fn install_one(
+        &self,
+        pending: &'a Pending<'a>,
+        product: &Product,
+        links: &[Option<PathBuf>],
+        outcome: Outcome,
+    ) {
         let Pending { task, target, .. } = *pending;
-        if self.reporter.options.dry_run {
-            return self.reporter.done(pending, outcome, &[&task.output], &product.notes);
-        }
         let copied = task.parts().next().filter(|_| pending.is_copy());
         let copied = copied.map(|(_, source, _)| (self.sources.file(source), pending.job.inputs[0].digest));
         let copy = copied.iter().map(|(file, digest)| (&*task.output, Content::File(file, *digest)));
-        let blobs = product.outputs.iter().map(|blob| {
+        let blobs = product.outputs.iter().enumerate().map(|(index, blob)| {
             (
                 if blob.name.is_empty() { &*task.output } else { &*blob.name },
-                Content::Bytes(&blob.bytes, blob.digest),
+                match links.get(index) {
+                    Some(Some(file)) => Content::Linked(&blob.bytes, blob.digest, file),
+                    _ => Content::Bytes(&blob.bytes, blob.digest),
+                },
             )
         });
-        let files: Vec<_> = copy.chain(blobs).collect();
+        let mut files: Vec<_> = copy.chain(blobs).collect();
+        if self.reporter.options.dry_run && files.is_empty() {
+            files.push((&task.output, Content::Bytes(&[], Digest::of(&[]))));
+        }
         if let Some((path, _)) = files.iter().find(|(path, _)| !task.may_write(path)) {
             return self
                 .fail(pending, &format!("{}: its cached result has a foreign output, {path}", task.name()));

@@ -4,11 +4,10 @@ use super::{Reporter, Target};
 use crate::Digest;
 use crate::error::Result;
 use crate::ids::{self, Asset, Class};
-use crate::job::Notes;
 use crate::manifest::{Manifest, Platform};
 use crate::plan::Plan;
 use crate::stamp::Inspector;
-use crate::state::{Content, Ledger, Made};
+use crate::state::Ledger;
 
 pub const RESOURCE_HEADER: &str = "Resource.h";
 
@@ -30,15 +29,13 @@ pub fn generate(
         }
     }
     if let Some(resources) = &manifest.resources {
-        let header =
-            ids::resource_header(resources.iter().filter(|resource| resource.scope.includes(&platform.name)));
-        let key = Digest::of(header.as_deref().unwrap_or_default().as_bytes());
-        generator.file(format!("{}/{RESOURCE_HEADER}", platform.name), key, || header)?;
+        let own = || resources.iter().filter(|resource| resource.scope.includes(&platform.name));
+        let path = format!("{}/{RESOURCE_HEADER}", platform.name);
+        generator.file(path, ids::resource_key(own()), || ids::resource_header(own()))?;
     }
     generator.wanted.extend(super::pack::update(platform, outputs, target, reporter)?);
-    let mut unwanted =
-        target.ledger.journal.keys().filter(|id| generator.wanted.iter().all(|path| path != id));
-    unwanted.try_for_each(|id| super::remove(target, id, reporter))
+    let unwanted = target.ledger.journal.keys().filter(|id| generator.wanted.iter().all(|path| path != id));
+    super::remove(target, unwanted, reporter)
 }
 
 fn assets(plan: &Plan) -> impl Iterator<Item = Asset<'_>> {
@@ -64,20 +61,14 @@ impl Generator<'_> {
         key: Digest,
         make: impl FnOnce() -> std::result::Result<String, Vec<String>>,
     ) -> Result<()> {
-        let Target { platform, ledger } = self.target;
+        let Target { platform, ledger, .. } = self.target;
         let is_fresh = ledger.record(&path).is_some_and(|mut record| {
             record.made.as_ref().is_some_and(|made| made.key == key.hash)
                 && ledger.verify(&mut record, &mut Inspector::new(&ledger.root)).0
         });
         if !is_fresh && !self.wanted.contains(&path) {
             match make() {
-                Ok(_) if self.reporter.options.dry_run => {}
-                Ok(text) => {
-                    let made =
-                        Made { key: key.hash, version: [0; 4], settings: [0; 4], notes: Notes::default() };
-                    let content = Content::Bytes(text.as_bytes(), Digest::of(text.as_bytes()));
-                    ledger.install(&path, "", made, &[(&path, content)])?;
-                }
+                Ok(text) => ledger.install_text(&path, key, &text)?,
                 Err(errors) => errors.iter().for_each(|error| self.reporter.refuse(platform, &path, error)),
             }
         }

@@ -29,6 +29,14 @@ use crate::state::Ledger;
 pub struct Target<'a> {
     pub platform: &'a str,
     pub ledger: &'a Ledger,
+    /// Whether a budget depends on what its jobs give, so that even a dry run must run them.
+    pub is_measured: bool,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(platform: &'a str, ledger: &'a Ledger) -> Self {
+        Self { platform, ledger, is_measured: false }
+    }
 }
 
 /// A task that is out of date, with the job that would bring it up to date.

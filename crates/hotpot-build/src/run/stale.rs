@@ -18,34 +18,28 @@ pub fn remove_stale(
     reporter: &Reporter,
 ) -> Result<Vec<String>> {
     let planned: HashSet<_> = plan.tasks.iter().map(|task| &*task.output).collect();
-    let mut stale: Vec<_> = target.ledger.journal.keys().filter(|id| !planned.contains(id)).collect();
-    stale.sort_unstable();
+    let stale = target.ledger.journal.keys().filter(|id| !planned.contains(id));
     let needed: HashSet<_> = pending.iter().map(|pending| fold(&pending.task.output)).collect();
     let cooking: HashSet<_> = pending.iter().map(|pending| pending.task.name()).collect();
     let refused: HashSet<_> = plan.refusals.iter().map(|refusal| &*refusal.name).collect();
-    let mut waiting = Vec::new();
+    let (mut gone, mut waiting) = (Vec::new(), Vec::new());
     for id in stale {
         let source = target.ledger.record(id).map_or("", |record| record.source);
         // A refusal may be of a whole folder that could not be read.
         let mut folders = source.match_indices('/').map(|(end, _)| &source[..end]);
         if needed.contains(&fold(id)) {
-            remove(target, id, reporter)?;
+            gone.push(id);
         } else if cooking.contains(source) {
             waiting.push(id.into());
         } else if !refused.contains(source) && !folders.any(|folder| refused.contains(folder)) {
-            remove(target, id, reporter)?;
+            gone.push(id);
         }
     }
-    Ok(waiting)
+    remove(target, gone, reporter).map(|()| waiting)
 }
 
-/// Removes the outputs of the job `id`.
-pub fn remove(target: Target, id: &str, reporter: &Reporter) -> Result<()> {
-    if reporter.options.dry_run {
-        let files = target.ledger.record(id).map(|record| record.files).unwrap_or_default();
-        reporter.removed(target.platform, &files.iter().map(|file| file.path).collect::<Vec<_>>());
-    } else {
-        reporter.removed(target.platform, &target.ledger.remove(id)?);
-    }
+/// Removes the outputs of the jobs with these IDs.
+pub fn remove<'a>(target: Target, ids: impl IntoIterator<Item = &'a str>, reporter: &Reporter) -> Result<()> {
+    reporter.removed(target.platform, &target.ledger.remove(&Vec::from_iter(ids))?);
     Ok(())
 }

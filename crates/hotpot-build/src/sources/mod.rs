@@ -54,6 +54,18 @@ impl Source {
 /// What the journal holds for a source. There is no stamp while a write could still go unnoticed.
 type Remembered = (Option<Stamp>, Digest);
 
+struct Searched {
+    real: Option<PathBuf>,
+    /// Sorted, each with whether it is a symlink.
+    names: Vec<(String, bool)>,
+}
+
+impl Searched {
+    fn get(&self, name: &str) -> Option<&(String, bool)> {
+        self.names.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok().map(|index| &self.names[index])
+    }
+}
+
 pub struct Sources {
     /// The real path of the source folder.
     pub root: PathBuf,
@@ -66,15 +78,13 @@ pub struct Sources {
     /// Files that the scan does not cover, which a manifest or a model has named.
     named: Mutex<BTreeMap<String, Arc<Source>>>,
     missing: Mutex<BTreeSet<String>>,
-    /// The sorted names in each folder that has been searched for those.
-    searched: Mutex<HashMap<String, Arc<[String]>>>,
+    /// The folders that have been searched for those.
+    searched: Mutex<HashMap<String, Arc<Searched>>>,
     journal: Journal,
-    remembers: bool,
 }
 
 impl Sources {
-    /// New digests go in `journal` if it `remembers`.
-    pub fn new(root: PathBuf, listing: Listing, journal: Journal, remembers: bool) -> Self {
+    pub fn new(root: PathBuf, listing: Listing, journal: Journal) -> Self {
         let listed = listing.files.into_par_iter().with_min_len(1024).map(Source::new).collect();
         let Listing { links, faults, .. } = listing;
         Self {
@@ -86,8 +96,17 @@ impl Sources {
             missing: Mutex::default(),
             searched: Mutex::default(),
             journal,
-            remembers,
         }
+    }
+
+    /// Brings the list up to date with files that have come or gone, in folders that were scanned.
+    pub fn relist(&mut self, come: &[String], gone: &[String]) {
+        let gone: BTreeSet<_> = gone.iter().map(String::as_str).collect();
+        self.listed.retain(|source| !gone.contains(&*source.path));
+        self.listed.extend(come.iter().map(|path| Source::new(path[..].into())));
+        // A stable sort merges the few into the rest in one pass.
+        self.listed.sort_by(|a, b| a.path.cmp(&b.path));
+        (self.named, self.missing, self.searched) = Default::default();
     }
 
     pub fn inspector(&self) -> Inspector<'_> {
@@ -117,11 +136,12 @@ impl Sources {
         }
         let mut found = String::new();
         for part in path.split('/') {
-            let names = (part != "..").then(|| self.names_in(&found));
-            let name = match &names {
-                Some(names) if names.binary_search_by(|name| name.as_str().cmp(part)).is_err() => {
+            let folder = (part != "..").then(|| self.search(&found));
+            let name = match &folder {
+                Some(folder) if folder.get(part).is_none() => {
                     let folded = paths::fold(part);
-                    let Some(name) = names.iter().find(|name| paths::fold(name) == folded) else {
+                    let Some((name, _)) = folder.names.iter().find(|(name, _)| paths::fold(name) == folded)
+                    else {
                         locked(&self.missing).insert(path.into());
                         return None;
                     };
@@ -137,15 +157,31 @@ impl Sources {
         self.get(&found).cloned().or_else(|| Some(name(found)))
     }
 
-    fn names_in(&self, folder: &str) -> Arc<[String]> {
+    fn search(&self, folder: &str) -> Arc<Searched> {
         let list = || {
-            let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+            let folder = self.root.join(folder);
+            let describe = |entry: std::fs::DirEntry| {
+                Some((
+                    entry.file_name().into_string().ok()?,
+                    !entry.file_type().is_ok_and(|kind| !kind.is_symlink()),
+                ))
+            };
             let mut names: Vec<_> =
-                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+                folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
             names.sort_unstable();
-            names.into()
+            Arc::new(Searched { real: paths::real(&folder).ok(), names })
         };
         locked(&self.searched).entry(folder.into()).or_insert_with(list).clone()
+    }
+
+    /// The real path of a resolved one. Files in one folder share the cost of finding it.
+    pub fn real(&self, path: &str) -> io::Result<PathBuf> {
+        let (folder, name) = paths::split(path);
+        let folder = self.search(folder);
+        match (&folder.real, folder.get(name)) {
+            (Some(real), Some((_, false))) => Ok(real.join(name)),
+            _ => paths::real(&self.root.join(path)),
+        }
     }
 
     /// What [`find`](Self::find) has looked for beyond the scan, whether it was there or not.
@@ -195,9 +231,7 @@ impl Sources {
         let stamp = status.is_settled_at(SystemTime::now()).then_some(status.stamp);
         let digest = Digest::of_file(&self.file(source))?;
         source.changed.store(remembered.is_none_or(|(_, earlier)| earlier != digest), Ordering::Relaxed);
-        if self.remembers {
-            self.journal.put(&source.path, &(stamp, digest)).map_err(io::Error::other)?;
-        }
+        self.journal.put(&source.path, &(stamp, digest)).map_err(io::Error::other)?;
         Ok(digest)
     }
 
@@ -223,7 +257,6 @@ impl Sources {
 
     /// `file` as a path of this build, if it is under the source folder.
     pub fn path_of(&self, file: &Path) -> Option<String> {
-        let parts = file.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
-        Some(parts.collect::<Vec<_>>().join("/"))
+        file.strip_prefix(&self.root).ok().map(paths::from_native)
     }
 }

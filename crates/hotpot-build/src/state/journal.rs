@@ -33,6 +33,8 @@ pub struct Journal {
     /// The live entries, as indices into `starts`.
     index: HashTable<u32>,
     pending: Mutex<Pending>,
+    /// Whether changes are kept in memory alone.
+    pub is_dry: bool,
 }
 
 /// Where the next key is likely to be: after the last one found. A hit there touches no cold memory.
@@ -56,7 +58,8 @@ impl Journal {
             _ => Vec::new(),
         };
         let index = HashTable::new();
-        let mut journal = Self { path, bytes, starts: Vec::new(), index, pending: Mutex::default() };
+        let mut journal =
+            Self { path, bytes, starts: Vec::new(), index, pending: Mutex::default(), is_dry: false };
         journal.index_from(0);
         Ok(journal)
     }
@@ -154,23 +157,24 @@ impl Journal {
             return Ok(());
         }
         let end = (self.bytes.len() + written.len()) as u64;
-        // A failed write drops the file, so that the next one cuts off whatever part of it landed.
-        let mut open = match file.take() {
-            Some(open) => open,
-            None => {
-                let mut open = File::options().write(true).create(true).truncate(false).open(&self.path)?;
-                open.set_len(end)?;
-                open.seek(SeekFrom::Start(end))?;
-                open
-            }
-        };
         let mut frame = if end == 0 { HEADER.to_vec() } else { Vec::new() };
         push_frame(&mut frame, entries);
-        open.write_all(&frame)?;
+        if !self.is_dry {
+            // A failed write drops the file, so that the next one cuts off whatever part of it landed.
+            let mut open = file.take().map_or_else(|| self.open_at(end), Ok)?;
+            open.write_all(&frame)?;
+            *file = Some(open);
+        }
         written.extend(frame);
         entries.clear();
-        *file = Some(open);
         Ok(())
+    }
+
+    fn open_at(&self, end: u64) -> io::Result<File> {
+        let mut file = File::options().write(true).create(true).truncate(false).open(&self.path)?;
+        file.set_len(end)?;
+        file.seek(SeekFrom::Start(end))?;
+        Ok(file)
     }
 
     /// Flushes the changes and makes them visible to [`get`](Self::get).
@@ -185,7 +189,7 @@ impl Journal {
         self.bytes.extend(written);
         self.index_from(start);
         let (dead, unsorted) = (self.starts.len() - self.len(), self.starts.len() - earlier);
-        if dead.max(unsorted) > self.len() / 4 + 100 {
+        if dead.max(unsorted) > self.len() / 4 + 100 && !self.is_dry {
             self.compact().at(&self.path)?;
         }
         Ok(())
@@ -214,6 +218,9 @@ impl Journal {
 
     /// Deletes the file.
     pub fn delete(self) -> Result<()> {
+        if self.is_dry {
+            return Ok(());
+        }
         let path = self.path.clone();
         drop(self);
         crate::state::remove_if_present(&path).map(drop).at(&path)

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Cursor, Journal, remove_if_present};
@@ -14,6 +15,9 @@ use crate::error::{At, Error, Result};
 use crate::job::Notes;
 use crate::stamp::{self, Inspector, Stamp, Status};
 use crate::{Digest, locked, paths};
+
+/// How the name of a file that is being written starts.
+const TEMPORARY: &str = ".hotpot-";
 
 /// What one job left in the folder, stored under the path of its main output.
 #[derive(Serialize, Deserialize)]
@@ -52,21 +56,23 @@ pub struct Output<'a> {
     pub digest: Digest,
     /// The source's path, or the name of an asset made of several.
     pub source: &'a str,
-    /// The warnings and facts of its job, if it is the job's main output.
-    pub notes: Option<Notes>,
+    /// The bytes that the GPU holds for all of its job's files, if it is the job's main output.
+    pub gpu_bytes: u64,
 }
 
 /// What to put in a file.
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
     Bytes(&'a [u8], Digest),
+    /// The same, with a file that was just written with them, to link to where the system can.
+    Linked(&'a [u8], Digest, &'a Path),
     /// Another file, which must still have this digest. It may be larger than memory.
     File(&'a Path, Digest),
 }
 
 impl Content<'_> {
     fn digest(&self) -> Digest {
-        let (Self::Bytes(_, digest) | Self::File(_, digest)) = *self;
+        let (Self::Bytes(_, digest) | Self::Linked(_, digest, _) | Self::File(_, digest)) = *self;
         digest
     }
 }
@@ -75,7 +81,7 @@ pub struct Ledger {
     /// The real path of the folder.
     pub root: PathBuf,
     pub journal: Journal,
-    /// Folders known to exist and to be inside the root.
+    /// Folders known to be inside the root.
     vetted: Mutex<HashSet<String>>,
 }
 
@@ -85,12 +91,14 @@ impl Ledger {
     }
 
     pub fn record(&self, id: &str) -> Option<Record<'_>> {
-        self.next_record(id, &mut Cursor::default())
+        self.next_record(id, &mut Cursor::default()).filter(|_| paths::descends(id))
     }
 
-    /// The same, for a caller that asks for many in roughly sorted order.
+    /// The same, for a caller that asks for many of the plan's outputs in roughly sorted order.
     pub fn next_record(&self, id: &str, cursor: &mut Cursor) -> Option<Record<'_>> {
         let (id, mut record): (_, Record) = self.journal.get_next(id, cursor)?;
+        // The state may have come with a checkout, so its paths are anyone's word.
+        record.files.retain(|file| file.path.is_empty() || paths::descends(file.path));
         record.files.iter_mut().filter(|file| file.path.is_empty()).for_each(|file| file.path = id);
         Some(record)
     }
@@ -104,18 +112,26 @@ impl Ledger {
 
     /// Every file that is in place, as of the last commit, sorted by path.
     pub fn outputs(&self) -> Vec<Output<'_>> {
-        let mut outputs = Vec::new();
-        for id in self.journal.keys() {
-            let Some(Record { source, made: Some(made), files }) = self.record(id) else { continue };
-            let notes = |path| (path == id).then(|| made.notes.clone());
-            outputs.extend(files.iter().map(|file| Output {
-                path: file.path,
-                digest: file.digest,
-                source,
-                notes: notes(file.path),
-            }));
-        }
-        outputs.sort_unstable_by_key(|output| output.path);
+        let ids: Vec<_> = self.journal.keys().collect();
+        let pieces = ids.par_chunks(1024).map(|ids| {
+            let (mut outputs, mut cursor) = (Vec::with_capacity(ids.len()), Cursor::default());
+            for &id in ids.iter().filter(|id| paths::descends(id)) {
+                let Some(Record { source, made: Some(made), files }) = self.next_record(id, &mut cursor)
+                else {
+                    continue;
+                };
+                outputs.extend(files.iter().map(|&OwnedFile { path, digest, .. }| Output {
+                    path,
+                    digest,
+                    source,
+                    gpu_bytes: if path == id { made.notes.gpu_bytes } else { 0 },
+                }));
+            }
+            outputs
+        });
+        let mut outputs = pieces.collect::<Vec<_>>().concat();
+        // They are nearly in order, which a stable sort makes use of.
+        outputs.sort_by_key(|output| output.path);
         outputs
     }
 
@@ -137,6 +153,23 @@ impl Ledger {
         (true, touched)
     }
 
+    /// Whether all is as it was written, given that nothing has happened but at `touched`.
+    pub fn is_intact(&self, touched: &HashSet<PathBuf>) -> bool {
+        let inner = touched.iter().filter_map(|path| path.strip_prefix(&self.root).ok());
+        let mut ids: Vec<_> = inner.map(paths::from_native).collect();
+        ids.retain(|id| !paths::split(id).1.starts_with(TEMPORARY));
+        // Any other path may be a folder, or a file that is not its job's main one.
+        if ids.iter().any(|id| self.record(id).is_none()) {
+            ids = self.journal.keys().map(String::from).collect();
+        }
+        ids.par_chunks(256).all(|ids| {
+            let mut inspector = Inspector::new(&self.root);
+            ids.iter()
+                .filter_map(|id| self.record(id))
+                .all(|mut record| self.verify(&mut record, &mut inspector).0)
+        })
+    }
+
     /// Makes `files` the outputs of the job `id`. Each appears whole or not at all, and one that is
     /// right already is left alone. Gives the paths of the job's earlier outputs that were removed.
     pub fn install(
@@ -146,6 +179,10 @@ impl Ledger {
         made: Made,
         files: &[(&str, Content)],
     ) -> Result<Vec<String>> {
+        if self.journal.is_dry {
+            let file = OwnedFile { path: id, digest: Digest::of(&[]), stamp: None };
+            return self.put(id, source, Some(made), &[file]).map(|()| Vec::new());
+        }
         let earlier = self.record(id).map(|record| record.files).unwrap_or_default();
         let mut inspector = Inspector::new(&self.root);
         let mut owned = Vec::new();
@@ -181,6 +218,13 @@ impl Ledger {
         Ok(removed)
     }
 
+    /// Installs a text that hotpot has generated from whatever `key` stands for.
+    pub fn install_text(&self, path: &str, key: Digest, text: &str) -> Result<()> {
+        let made = Made { key: key.hash, version: [0; 4], settings: [0; 4], notes: Notes::default() };
+        let content = Content::Bytes(text.as_bytes(), Digest::of(text.as_bytes()));
+        self.install(path, "", made, &[(path, content)]).map(drop)
+    }
+
     /// Takes ownership of a file that the caller writes and keeps right itself, so that it is removed in time.
     pub fn claim(&self, path: &str) -> Result<()> {
         if self.record(path).is_none() {
@@ -192,15 +236,28 @@ impl Ledger {
     }
 
     fn write(&self, path: &str, content: Content) -> io::Result<()> {
-        self.make_folder(paths::split(path).0)?;
+        let folder = paths::split(path).0;
+        if !self.is_inside(folder) {
+            return Err(io::Error::other("a symlink leads out of the output folder: remove it"));
+        }
         let temporary = self.temporary(path);
+        let link = |twin| {
+            std::fs::create_dir_all(self.root.join(folder))?;
+            std::fs::hard_link(twin, &temporary)?;
+            stamp::seal(&File::options().write(true).open(&temporary)?);
+            std::fs::rename(&temporary, self.root.join(path))
+        };
+        if matches!(content, Content::Linked(.., twin) if link(twin).is_ok()) {
+            return Ok(());
+        }
         let write = || {
             let mut file = File::create_new(&temporary).or_else(|_| {
+                std::fs::create_dir_all(self.root.join(folder))?;
                 remove_if_present(&temporary)?;
                 File::create_new(&temporary)
             })?;
             match content {
-                Content::Bytes(bytes, _) => file.write_all(bytes)?,
+                Content::Bytes(bytes, _) | Content::Linked(bytes, ..) => file.write_all(bytes)?,
                 Content::File(source, digest) => {
                     if Digest::of_stream(File::open(source)?, &mut file)? != digest {
                         return Err(io::Error::other("its source changed during the build: build again"));
@@ -220,40 +277,48 @@ impl Ledger {
         let (folder, name) = paths::split(path);
         self.root
             .join(folder)
-            .join(format!(".hotpot-{:016x}.tmp", xxhash_rust::xxh3::xxh3_64(name.as_bytes())))
-    }
-
-    fn make_folder(&self, folder: &str) -> io::Result<()> {
-        if !locked(&self.vetted).contains(folder) {
-            if !self.is_inside(folder) {
-                return Err(io::Error::other("a symlink leads out of the output folder: remove it"));
-            }
-            std::fs::create_dir_all(self.root.join(folder))?;
-            locked(&self.vetted).insert(folder.into());
-        }
-        Ok(())
+            .join(format!("{TEMPORARY}{:016x}.tmp", xxhash_rust::xxh3::xxh3_64(name.as_bytes())))
     }
 
     fn is_inside(&self, folder: &str) -> bool {
-        paths::real(&self.root.join(folder)).is_ok_and(|real| real.starts_with(&self.root))
+        if locked(&self.vetted).contains(folder) {
+            return true;
+        }
+        let is_inside = paths::real(&self.root.join(folder)).is_ok_and(|real| real.starts_with(&self.root));
+        locked(&self.vetted).extend(is_inside.then(|| folder.into()));
+        is_inside
     }
 
-    /// Removes the outputs of the job `id` and forgets it. Gives the paths that were there.
-    pub fn remove(&self, id: &str) -> Result<Vec<String>> {
-        let files = self.record(id).map(|record| record.files).unwrap_or_default();
-        let removed = self.remove_files(files.iter().map(|file| file.path))?;
-        self.journal.remove(id)?;
-        // A folder goes with its last file. `remove_dir` refuses any other.
-        let folders = files.iter().map(|file| paths::split(file.path).0);
-        for folder in folders.filter(|folder| self.is_inside(folder)).map(Path::new) {
+    /// Removes the outputs of these jobs and forgets them. Gives the paths that were there.
+    pub fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
+        let files =
+            |id: &&str| self.record(id).into_iter().flat_map(|record| record.files).map(|file| file.path);
+        let mut paths: Vec<_> = ids.iter().flat_map(files).collect();
+        paths.sort_unstable();
+        let removed = if self.journal.is_dry {
+            paths.into_iter().map(String::from).collect()
+        } else {
+            // A thread to a folder, roughly, since the system takes a folder's lock to remove a file.
+            let removed = paths.par_chunks(256).map(|some| self.remove_files(some.iter().copied()));
+            let removed = removed.collect::<Result<Vec<_>>>()?;
+            self.remove_empty_folders(&paths);
+            removed.into_iter().flatten().collect()
+        };
+        ids.iter().try_for_each(|id| self.journal.remove(id))?;
+        Ok(removed)
+    }
+
+    /// A folder goes with its last file. `remove_dir` refuses any other.
+    fn remove_empty_folders(&self, files: &[&str]) {
+        let mut folders: Vec<_> = files.iter().map(|path| paths::split(path).0).collect();
+        folders.dedup();
+        for folder in folders.into_iter().filter(|folder| self.is_inside(folder)).map(Path::new) {
             for folder in folder.ancestors().filter(|folder| *folder != Path::new("")) {
                 if std::fs::remove_dir(self.root.join(folder)).is_err() {
                     break;
                 }
-                locked(&self.vetted).clear();
             }
         }
-        Ok(removed)
     }
 
     fn remove_files<'a>(&self, files: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
@@ -271,5 +336,29 @@ impl Ledger {
     pub fn commit(&mut self) -> Result<()> {
         locked(&self.vetted).clear();
         self.journal.commit()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_reaches_nothing_outside_its_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, outside) = (folder.path().canonicalize().unwrap().join("out"), folder.path().join("x"));
+        std::fs::create_dir_all(root.join("d")).unwrap();
+        std::fs::write(&outside, "").unwrap();
+        let mut ledger = Ledger::new(root, Journal::load(folder.path().join("journal")).unwrap());
+        let made = Made { key: [0; 32], version: [0; 4], settings: [0; 4], notes: Notes::default() };
+        for path in ["../x", "d/../../x", "d/..", "/hotpot-has-no-such-file", outside.to_str().unwrap()] {
+            for id in [path, "fine"] {
+                let file = OwnedFile { path, digest: Digest::of(&[]), stamp: None };
+                ledger.put(id, "", Some(made.clone()), &[file]).unwrap();
+                ledger.commit().unwrap();
+                assert!(ledger.outputs().is_empty(), "{path}");
+                assert!(ledger.remove(&[id]).unwrap().is_empty() && outside.exists(), "{path}");
+            }
+        }
     }
 }

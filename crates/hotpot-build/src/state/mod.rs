@@ -18,6 +18,8 @@ pub const FOLDER: &str = ".hotpot";
 /// The files of the state folder.
 pub struct State {
     folder: PathBuf,
+    /// Whether this is a dry run, whose changes last only as long as each journal does.
+    is_dry: bool,
 }
 
 /// The right to change an output folder, until dropped or until the process ends.
@@ -38,17 +40,19 @@ impl Lock {
 }
 
 impl State {
-    pub fn of(out: &Path) -> Self {
-        Self { folder: out.join(FOLDER) }
+    pub fn of(out: &Path, is_dry: bool) -> Self {
+        Self { folder: out.join(FOLDER), is_dry }
     }
 
     pub fn exists(&self) -> bool {
         self.folder.is_dir()
     }
 
-    /// Takes the lock, calling `waiting` first if another build has it.
-    pub fn lock(&self, waiting: impl Fn()) -> Result<Lock> {
-        self.take_lock(waiting)
+    /// Takes the lock, calling `waiting` first if another build has it. A dry run takes none.
+    pub fn lock(&self, waiting: impl Fn()) -> Result<Option<Lock>> {
+        (!self.is_dry)
+            .then(|| self.take_lock(waiting))
+            .transpose()
             .map_err(|error| format!("cannot use this output folder: {error}"))
             .at(&self.folder)
     }
@@ -56,6 +60,12 @@ impl State {
     fn take_lock(&self, waiting: impl Fn()) -> io::Result<Lock> {
         loop {
             std::fs::create_dir_all(&self.folder)?;
+            // The state may have come with a checkout, and must not lead a write to some other file.
+            for entry in self.folder.read_dir()?.flatten() {
+                if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                    remove_if_present(&entry.path())?;
+                }
+            }
             let mut file = File::options()
                 .read(true)
                 .write(true)
@@ -96,7 +106,9 @@ impl State {
     }
 
     pub fn journal(&self, name: &str) -> Result<Journal> {
-        Journal::load(self.folder.join(name))
+        let mut journal = Journal::load(self.folder.join(name))?;
+        journal.is_dry = self.is_dry;
+        Ok(journal)
     }
 }
 

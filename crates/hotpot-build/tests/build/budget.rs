@@ -1,6 +1,7 @@
+use hotpot_build::Options;
 use hotpot_runtime::PixelFormat;
 
-use crate::project::{Project, assert_says, desc};
+use crate::project::{Project, assert_says, desc, digests};
 
 /// A 64×64 PNG, which takes 5,488 bytes as BC7 with mips, with this much noise in it.
 fn grainy(amount: u32, seed: u32) -> Vec<u8> {
@@ -105,5 +106,23 @@ fn mistakes_in_budget_keys_are_shown() {
     ] {
         let project = project(keys, rules);
         assert_says(&project.try_build(project.options()).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
+fn a_dry_run_meets_the_budget_when_a_build_would_and_writes_nothing() {
+    let fit = "\nover-budget = 'fit'";
+    for (bytes, keys, failed) in [(16463, "", 1), (16464, "", 0), (71, fit, 1), (72, fit, 0)] {
+        let project = project(&format!("budget = {bytes}{keys}"), "");
+        let dry_run = || project.try_build(Options { dry_run: true, ..project.options() }).unwrap();
+        let before = dry_run();
+        assert!(!project.path("cooked").exists() && !project.path("../cache").exists());
+        let built = project.build();
+        assert_eq!((before.counts(), &before.errors), ([3, 0, 0, failed], &built.errors));
+        assert_eq!(dry_run().counts(), [0, 0, 3, failed]);
+        let written = digests(&project.path("cooked/.hotpot"));
+        project.remove("busy.png");
+        assert_eq!(dry_run().summary.failed, 0);
+        assert_eq!(digests(&project.path("cooked/.hotpot")), written);
     }
 }

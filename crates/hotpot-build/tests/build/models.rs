@@ -143,3 +143,20 @@ fn a_lua_table_of_vertices_is_a_mesh_and_any_other_lua_a_script() {
     project.manifest("[[rule]]\nmatch = 'a.lua'\nkind = 'copy'").build_as_if_clean();
     assert_eq!(project.outputs(), ["desktop/a.lua", "desktop/b.lua"]);
 }
+
+#[test]
+fn an_image_that_models_read_in_two_ways_is_cooked_for_each() {
+    let project = Project::new();
+    for (name, slot) in [("a", "map_Kd"), ("b", "norm")] {
+        project.write(&format!("{name}.obj"), format!("mtllib {name}.mtl\n{TRIANGLE}"));
+        project.write(&format!("{name}.mtl"), format!("newmtl m\n{slot} x.png\n"));
+    }
+    assert_eq!(project.write("x.png", png(1)).build_as_if_clean().warnings, "");
+    for (model, texture, format) in [("a", "x.color.dds", PixelFormat::Bc7), ("b", "x.dds", PixelFormat::Bc5)]
+    {
+        assert_says(&project.text(&format!("cooked/desktop/{model}.hmesh")), &[texture]);
+        assert_eq!(desc(&project.read(&format!("cooked/desktop/{texture}"))).format, format);
+    }
+    project.manifest("[[rule]]\nmatch = 'x.png'\nusage = 'data'").build_as_if_clean();
+    assert_eq!(project.outputs(), ["desktop/a.hmesh", "desktop/b.hmesh", "desktop/x.dds"]);
+}

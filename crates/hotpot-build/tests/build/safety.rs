@@ -5,9 +5,13 @@ use crate::project::{Project, assert_says, digests, image, png};
 #[test]
 fn clashing_outputs_are_refused_with_both_sources_named() {
     let jpeg = image(8, 8, 1, image::ImageFormat::Jpeg);
-    for (one, other) in
-        [("a.png", "a.jpg"), ("Hero.png", "hero.jpg"), ("É/x.png", "é/X.jpg"), ("d.png", "d.dds/e.jpg")]
-    {
+    for (one, other) in [
+        ("a.png", "a.jpg"),
+        ("Hero.png", "hero.jpg"),
+        ("É/x.png", "é/X.jpg"),
+        ("d.png", "d.dds/e.jpg"),
+        ("\u{e9}.png", "e\u{301}.jpg"),
+    ] {
         let project = Project::new();
         let built = project.write(one, png(1)).write(other, &jpeg).write("fine.png", png(2)).build();
         assert_eq!(built.counts(), [1, 0, 0, 2]);
@@ -133,4 +137,17 @@ mod symlinks {
         project.remove("d/a.txt").build();
         assert_eq!(project.text("e/a.txt"), "precious");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_in_the_state_is_not_written_through() {
+    let project = Project::new();
+    project.write("a.txt", "a").write("../precious", "precious text").write("cooked/.hotpot/x", "");
+    for name in ["lock", "sources", "desktop.assets"] {
+        std::os::unix::fs::symlink(project.path("../precious"), project.path("cooked/.hotpot").join(name))
+            .unwrap();
+    }
+    project.build_as_if_clean();
+    assert_eq!(project.text("../precious"), "precious text");
 }

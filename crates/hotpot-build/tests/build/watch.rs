@@ -81,3 +81,27 @@ fn folders_manifests_and_what_models_name_are_followed() {
         settle();
     });
 }
+
+#[test]
+fn files_come_and_go_and_the_next_save_mends_the_outputs() {
+    let project = Project::new();
+    project.manifest("out = 'cooked'\nsource = 'art'\n[[atlas]]\nname = 'sheet'\nmatch = 's*'");
+    project.write("art/a.png", png(1)).write("art/d/b.png", png(2)).write("art/s1.png", png(3));
+    project.write("art/m.obj", format!("mtllib m.mtl\n{}", crate::models::TRIANGLE));
+    watching(&project, |settle| {
+        project.write("art/d/a.png", png(4)).write("art/s2.png", png(5));
+        settle();
+        project.write("art/m.mtl", "newmtl m\nnorm a.png");
+        settle();
+        project.rename("art/d/a.png", "art/c.png").remove("art/m.mtl");
+        settle();
+        project.write("cooked/desktop/d/b.dds", "damaged").write("art/a.png", png(6));
+        settle();
+        project.remove("cooked/desktop/sheet-0.dds").write("art/a.png", png(7));
+        settle();
+        for seed in [8, 9] {
+            project.rename("cooked/desktop", &format!("../moved{seed}")).write("art/a.png", png(seed));
+            settle();
+        }
+    });
+}

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use hotpot_build::Session;
 use hotpot_build::report::{Analysis, Change};
+use hotpot_build::{Options, Session};
 
-use super::build::{Printer, Project};
+use super::build::{Printer, Project, Servers};
 use crate::console::{self, Console, Failure};
 use crate::files;
 
@@ -27,6 +27,8 @@ pub struct Args {
     /// Show what has changed since this earlier --json report
     #[arg(long, value_name = "OLD.json")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    servers: Servers,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
@@ -38,7 +40,7 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         check_output(path)?;
     }
     let old = args.against.as_deref().map(read_report).transpose()?;
-    let options = args.project.options();
+    let options = Options { remote: args.servers.options(), ..args.project.options() };
     let printer = Printer::new(console, &options, false);
     let mut session = Session::new(&args.project.path, options);
     let summary = session.build(&|event| printer.show(event))?;
@@ -50,11 +52,16 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         describe_changes(analysis.changes.as_deref().unwrap_or_default(), console);
     }
     let is_json = args.json || args.output.as_deref().is_some_and(|path| files::extension(path) == "json");
-    let text = if is_json { serde_json::json!(analysis).to_string() } else { analysis.to_html() };
+    let text = if is_json { analysis.to_json() } else { analysis.to_html() };
     match args.output {
         None if is_json => console.print(text),
-        output => {
-            let path = output.unwrap_or(session.layout()?.out.join("report.html"));
+        None => {
+            let path = session.layout()?.report();
+            check_output(&path)?;
+            session.save_report(&text, &|event| printer.show(event))?;
+            console.status(format_args!("Wrote {}", path.display()));
+        }
+        Some(path) => {
             files::write(&path, text.as_bytes(), &session.inputs())?;
             console.status(format_args!("Wrote {}", path.display()));
         }

@@ -96,6 +96,23 @@ fn watching_tells_a_game_what_to_reload() {
 }
 
 #[test]
+fn clean_removes_the_report_but_not_a_page_of_the_users() {
+    let project = Project::new();
+    project.write_png("a.png", 8, 8, |_, _| [0, 200, 0, 255]);
+    project.succeed("report --platform desktop,gles3");
+    project.succeed("clean --dry-run");
+    project.succeed("clean --platform gles3");
+    assert!(project.path("cooked/report.html").exists());
+    project.succeed("clean");
+    assert!(!project.path("cooked").exists());
+
+    project.write("cooked/report.html", "mine");
+    assert_eq!(project.run("report").code, 1);
+    project.succeed("clean");
+    assert_eq!(project.read("cooked/report.html"), b"mine");
+}
+
+#[test]
 fn the_example_builds() {
     let project = Project::new();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/kitchen");

@@ -30,6 +30,14 @@ fn secrets_in_the_wrong_place_are_refused_without_being_printed() {
     }
 }
 
+#[test]
+fn a_manifest_cannot_choose_the_program_that_workers_run() {
+    let project = Project::new();
+    project.write("hotpot.toml", "remote-worker = 'tools'");
+    let outcome = project.run("build");
+    assert!(outcome.code == 1 && outcome.stderr.contains("HOTPOT_REMOTE_WORKER"), "{}", outcome.stderr);
+}
+
 #[cfg(feature = "remote")]
 #[test]
 fn a_worker_refuses_the_jobs_of_another_version() {

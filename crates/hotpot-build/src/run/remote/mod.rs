@@ -21,7 +21,7 @@ use crate::cache::Header;
 use crate::job::{Blob, Product, Recipe};
 use crate::remote::protocol::{self, Connection, Fault, Files, Server};
 use crate::remote::worker::PRODUCTS;
-use crate::remote::{Address, RemoteSettings, Traffic};
+use crate::remote::{Address, RemoteSettings, TRUST_VARIABLE, Traffic};
 use crate::{Digest, Event, locked};
 
 /// The longest list of products that is believed.
@@ -81,10 +81,11 @@ impl<'a> Remote<'a> {
     }
 
     fn connect(&self, address: &Address) -> Option<Server> {
+        let options = &self.reporter.options.remote;
         let connection = Connection {
             address,
             instance: self.settings.remote_instance.as_deref().unwrap_or_default(),
-            token: self.reporter.options.remote.token.as_ref(),
+            token: options.token.as_ref().filter(|_| options.names(address)),
             timeout: Duration::from_secs(
                 self.settings.remote_timeout.map_or(10, |seconds| seconds.get().into()),
             ),
@@ -95,7 +96,12 @@ impl<'a> Remote<'a> {
     /// Tells of a server's first fault, which its others mostly repeat.
     fn warn(&self, address: &Address, fault: &Fault, consequence: &str) {
         if locked(&self.warned).insert(address.to_string()) {
-            self.reporter.warn(&format!("{address}: {fault}; {consequence}"));
+            let options = &self.reporter.options.remote;
+            let hint = match options.token.is_some() && !options.names(address) && fault.is_refusal() {
+                true => format!(" (the token was not sent, as the server is not in {TRUST_VARIABLE})"),
+                false => String::new(),
+            };
+            self.reporter.warn(&format!("{address}: {fault}{hint}; {consequence}"));
         }
     }
 

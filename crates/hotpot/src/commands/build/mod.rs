@@ -8,11 +8,16 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use hotpot_build::remote::{RemoteOptions, RemoteSettings, TOKEN_VARIABLE, Token};
+use hotpot_build::remote::{RemoteOptions, RemoteSettings, TOKEN_VARIABLE, TRUST_VARIABLE, Token};
 use hotpot_build::{Cache, Options, Session, Summary, parse_size};
 pub use printer::Printer;
 
 use crate::console::{Console, Failure};
+use crate::heap;
+
+/// The weights, of a mean job and of all, from which a build gains by huge pages.
+const LARGE_JOB: u64 = 16 << 10;
+const MUCH_WORK: u64 = 256 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,14 +39,38 @@ pub struct Args {
     /// From a build.rs: put the assets beside the executable, and tell Cargo what they depend on
     #[arg(long, conflicts_with = "dry_run")]
     cargo: bool,
-    /// Use no server that the manifest names
-    #[arg(long, help_heading = "Remote cache and farm")]
-    no_remote: bool,
     #[command(flatten)]
-    remote: RemoteSettings,
+    servers: Servers,
     /// Whether `-j 0` was given.
     #[arg(skip)]
     pub send_everything: bool,
+}
+
+/// What `build` and `report` both take.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Remote cache and farm")]
+pub struct Servers {
+    /// Use no server that the manifest names
+    #[arg(long)]
+    no_remote: bool,
+    /// A server that a manifest may send files and the token to; repeat it for more
+    #[arg(long, value_name = "URL", env = TRUST_VARIABLE, hide_env_values = true, value_delimiter = ',')]
+    remote_trust: Vec<String>,
+    #[command(flatten)]
+    settings: RemoteSettings,
+}
+
+impl Servers {
+    pub fn options(self) -> RemoteOptions {
+        RemoteOptions {
+            settings: self.settings,
+            ignore_manifest: self.no_remote,
+            trusted: self.remote_trust.into_iter().filter(|url| !url.trim().is_empty()).collect(),
+            token: std::env::var(TOKEN_VARIABLE).ok().and_then(|text| Token::new(&text)),
+            send_everything: false,
+            exit_on_interrupt: true,
+        }
+    }
 }
 
 /// What `build` and `clean` both take.
@@ -98,21 +127,20 @@ impl From<hotpot_build::Error> for Failure {
 
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let started = Instant::now();
+    heap::tune_for_build();
     let mut options =
         Options { explain: args.explain, memory_limit: args.memory_limit, ..args.project.options() };
     options.cache.take_if(|_| args.no_cache);
-    options.remote = RemoteOptions {
-        settings: args.remote,
-        ignore_manifest: args.no_remote,
-        token: std::env::var(TOKEN_VARIABLE).ok().and_then(|text| Token::new(&text)),
-        send_everything: args.send_everything,
-        exit_on_interrupt: true,
-    };
+    options.remote = RemoteOptions { send_everything: args.send_everything, ..args.servers.options() };
     if args.cargo {
         cargo::choose_folders(&mut options)?;
     }
     let printer = Printer::new(console, &options, args.watch);
     let observer = |event: hotpot_build::Event| {
+        if matches!(event, hotpot_build::Event::Started { jobs, weight } if weight > LARGE_JOB * jobs as u64 && weight > MUCH_WORK)
+        {
+            heap::tune_for_cooking();
+        }
         printer.show(event);
         if args.cargo {
             cargo::pass_on(event, console);

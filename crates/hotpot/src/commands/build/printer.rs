@@ -54,10 +54,9 @@ impl<'a> Printer<'a> {
             Event::Removed { platform, path } => {
                 console.event(json!({"event": "removed", "platform": platform, "output": path}));
                 if self.lists_jobs.load(Ordering::Relaxed) {
-                    self.say(format!(
-                        "{} {path} ({platform})",
-                        if self.dry_run { "Would remove" } else { "Removed" }
-                    ));
+                    let verb = if self.dry_run { "Would remove" } else { "Removed" };
+                    let owner = if platform.is_empty() { String::new() } else { format!(" ({platform})") };
+                    self.say(format!("{verb} {path}{owner}"));
                 }
             }
             Event::Remote(traffic) => self.update_tally(|tally| tally.traffic = Some(*traffic)),

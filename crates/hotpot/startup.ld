@@ -1,0 +1,1 @@
+SECTIONS { .text.startup : { *(.text.startup .text.startup.*) } } INSERT BEFORE .text;

@@ -14,9 +14,8 @@ const HEAD: &str = "\
    A name that is out of date costs only a little time and memory. */
 SECTIONS { .text.startup : {
 *(.text.startup .text.startup.*)
-*libstd-*.rlib:*(.text .text.*)
-*libcore-*.rlib:*(.text .text.*)
-*liballoc-*.rlib:*(.text .text.*)
+*(.text._R*)
+*libstdc++.a:*(.text .text.*)
 *(
 ";
 const TAIL: &str = ")\n} } INSERT BEFORE .text;\n";
@@ -37,7 +36,8 @@ pub fn write(work: &Path) -> io::Result<()> {
     // instance of a generic function.
     let profile = fs::read_to_string(profile)?;
     let names = profile.lines().filter_map(|line| Some(line.strip_prefix("fn=_ZN")?.rsplit_once("17h")?.0));
-    let lines: BTreeSet<_> = names.map(|name| format!(".text._ZN{name}17h*\n")).collect();
+    let lines: BTreeSet<_> =
+        names.map(|name| format!(".text._ZN{name}17h* .text.unlikely._ZN{name}17h*\n")).collect();
     println!("{} functions", lines.len());
     fs::write(
         format!("{BENCH}/../crates/hotpot/startup.ld"),

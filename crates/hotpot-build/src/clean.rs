@@ -82,5 +82,5 @@ fn remove_platform(platform: &str, built: &Journal, layout: &Layout, reporter: &
 
 fn empty(platform: &str, ledger: Ledger, reporter: &Reporter) -> Result<()> {
     run::remove(Target::new(platform, &ledger), ledger.journal.keys(), reporter)?;
-    ledger.journal.delete()
+    ledger.delete()
 }

@@ -98,15 +98,15 @@ impl Layout {
             None => format!("{platform}.assets"),
         };
         Ok(Ledgers {
-            assets: Ledger::new(self.platform_folder(platform)?, self.state().journal(&assets)?),
-            generated: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}.generated"))?),
-            surveys: Ledger::new(self.out.clone(), self.state().journal(&format!("{platform}-surveys"))?),
+            assets: self.state().ledger(&assets, self.platform_folder(platform)?)?,
+            generated: self.state().ledger(&format!("{platform}.generated"), self.out.clone())?,
+            surveys: self.state().ledger(&format!("{platform}-surveys"), self.out.clone())?,
         })
     }
 
     /// The record of the report's page.
     pub(crate) fn report_ledger(&self) -> Result<Ledger> {
-        Ok(Ledger::new(self.out.clone(), self.state().journal("report.page")?))
+        self.state().ledger("report.page", self.out.clone())
     }
 
     /// Where [`Session::save_report`](crate::Session::save_report) puts a page.

@@ -324,7 +324,7 @@ impl Build {
         for (target, ids) in superseded {
             let failures = reporter.failures(target.platform);
             let is_replaced = |id: &&String| {
-                target.ledger.record(id).is_none_or(|record| !failures.contains(record.source))
+                target.ledger.record(id).is_none_or(|record| !failures.contains(&record.source()))
             };
             run::remove(target, ids.iter().filter(is_replaced).map(String::as_str), reporter)?;
         }

@@ -135,7 +135,8 @@ impl From<Words> for Vec<String> {
 
 /// The keys of one struct, all of which are optional.
 pub struct Keys {
-    /// The schema of each key.
+    names: fn() -> &'static [&'static str],
+    /// The schema of each key, which takes long enough to make that only mistakes ask for it.
     properties: LazyLock<Map<String, Value>>,
     check: fn(Value) -> serde_json::Result<()>,
 }
@@ -170,6 +171,7 @@ pub static TABLES: [&Table; 3] = [&PLATFORM_TABLE, &RULE_TABLE, &ATLAS_TABLE];
 impl Keys {
     const fn of<T: DeserializeOwned + JsonSchema>() -> Self {
         Self {
+            names: serde_aux::serde_introspection::serde_introspect::<T>,
             properties: LazyLock::new(|| {
                 let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
                 let schema = settings.into_generator().into_root_schema_for::<T>();
@@ -180,11 +182,11 @@ impl Keys {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.properties.keys().map(String::as_str)
+        (self.names)().iter().copied()
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.properties.contains_key(key)
+        (self.names)().contains(&key)
     }
 
     /// Puts together the values of this struct's keys among `settings`, of which the last wins.
@@ -228,11 +230,12 @@ impl Setting {
                 Ok(()) => settings.push(Self::new(keys, key, value.clone(), origin)),
                 Err(error) => cause = error.to_string(),
             }
-            collect_words(&keys.properties[key], &mut words);
         }
         if !settings.is_empty() {
             return Ok(settings);
         }
+        let schemas = among.iter().filter_map(|keys| keys.properties.get(key));
+        schemas.for_each(|schema| collect_words(schema, &mut words));
         let given = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         Err(
             match given
@@ -295,4 +298,17 @@ pub fn schema() -> Value {
         "properties": properties,
         "additionalProperties": false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_schema_has_the_keys_that_are_read() {
+        for keys in TABLES.iter().flat_map(|table| table.keys).chain([&&TOP, &&REMOTE]) {
+            assert!(keys.names().count() > 0 && keys.names().all(|name| keys.properties.contains_key(name)));
+            assert!(keys.properties.keys().all(|name| keys.has(name)));
+        }
+    }
 }

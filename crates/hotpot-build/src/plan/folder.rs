@@ -31,9 +31,10 @@ impl<'a> Planner<'a> {
     /// Plans every scanned file but the models, which it gives.
     pub(super) fn add_folder(&mut self) -> Vec<Model<'a>> {
         let (project, platform, matched) = (self.project, self.platform, self.matched);
-        let plan_piece = |files: &[Arc<Source>]| {
+        let plan_piece = |(index, files): (usize, &[Arc<Source>])| {
             let (mut planner, mut deferred) = (Planner::new(project, platform, matched), Deferred::default());
-            planner.plan.tasks.reserve(files.len());
+            // The first piece's list goes on to hold them all.
+            planner.plan.tasks.reserve(if index == 0 { project.sources.listed.len() } else { files.len() });
             for some in files.chunks(256) {
                 paths::prefetch(some.iter().map(|source| &*source.path));
                 some.iter().for_each(|source| planner.add_file(source, &mut deferred));
@@ -41,9 +42,14 @@ impl<'a> Planner<'a> {
             (planner.plan, deferred)
         };
         let mut all = Deferred::default();
-        self.plan.tasks.reserve(self.sources.listed.len());
-        for (plan, deferred) in self.sources.listed.par_chunks(PIECE).map(plan_piece).collect::<Vec<_>>() {
-            self.plan.tasks.extend(plan.tasks);
+        for (plan, deferred) in
+            self.sources.listed.par_chunks(PIECE).enumerate().map(plan_piece).collect::<Vec<_>>()
+        {
+            if self.plan.tasks.is_empty() {
+                self.plan.tasks = plan.tasks;
+            } else {
+                self.plan.tasks.extend(plan.tasks);
+            }
             self.plan.refusals.extend(plan.refusals);
             all.models.extend(deferred.models);
             all.sprites.extend(deferred.sprites);

@@ -73,7 +73,7 @@ impl<'a> Checker<'a, '_> {
         }
         self.fresh += 1;
         if let Some(Record { made: Some(made), files, .. }) = &record {
-            self.reporter.fresh(self.target, task, files, &made.notes);
+            self.reporter.fresh(self.target, task, files, made);
         }
         Ok(None)
     }
@@ -86,7 +86,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Option<Reason>> {
         let Some(record) = record else { return Ok(Some(Reason::New)) };
         let Some(made) = &record.made else { return Ok(Some(Reason::Interrupted)) };
-        if made.key != key.hash {
+        if !made.is_by(key) {
             let changed = || {
                 task.parts().filter(|part| part.1.has_changed()).map(|part| part.1.path.to_string()).collect()
             };
@@ -101,7 +101,7 @@ impl<'a> Checker<'a, '_> {
         let ledger = self.target.ledger;
         let (intact, touched) =
             self.outputs.as_mut().map_or((true, false), |outputs| ledger.verify(record, outputs));
-        if intact && (touched || record.source != task.name()) {
+        if intact && (touched || !record.is_from(task.name())) {
             ledger.put(&task.output, task.name(), record.made.clone(), &record.files)?;
         }
         Ok((!intact).then_some(Reason::Output))

@@ -21,6 +21,9 @@ use crate::{Cache, Digest, locked};
 /// How many times a task is tried while its source keeps changing under it.
 const ATTEMPTS: usize = 3;
 
+/// The weight under which writing a job's files takes longer than cooking them.
+const TINY: u64 = 16 << 10;
+
 /// Brings each of `pending` up to date, or reports why not.
 pub fn execute(pending: &[Pending], sources: &Sources, remote: &RemoteSettings, reporter: &Reporter) {
     (reporter.observer)(Event::Started {
@@ -92,13 +95,14 @@ fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
     }
     // The longest start first, so that none is left running alone at the end. Those of a like size
     // stay in the order of their paths, which file systems prefer, and a model's images stay together.
+    // Tiny jobs are all file-system work, which threads do best in different folders, so they are dealt
+    // from as many parts of the list as there are threads.
+    let (part, mut indices) = (batches.len().div_ceil(rayon::current_num_threads()), 0..);
     batches.sort_by_cached_key(|batch| {
         let model = batch[0][0].task.parts().next().and_then(|(.., embedded)| embedded);
-        Reverse(
-            model
-                .map_or(batch[0][0].weight() * batch.len() as u64, |image| image.model.size())
-                .checked_ilog2(),
-        )
+        let weight = model.map_or(batch[0][0].weight() * batch.len() as u64, |image| image.model.size());
+        let index = indices.next().filter(|_| model.is_none() && weight < TINY).unwrap_or(0usize);
+        (Reverse(weight.checked_ilog2()), index % part)
     });
     batches
 }
@@ -257,8 +261,7 @@ impl<'a> Executor<'a> {
             return self
                 .fail(pending, &format!("{}: its cached result has a foreign output, {path}", task.name()));
         }
-        let [version, settings] = task.step.parts;
-        let made = Made { key: pending.key.hash, version, settings, notes: product.notes.clone() };
+        let made = Made::new(&pending.key, task.step.parts, product.notes.clone());
         match target.ledger.install(&task.output, task.name(), made, &files) {
             Ok(removed) => {
                 self.reporter.removed(target.platform, &removed);

@@ -63,7 +63,7 @@ impl Generator<'_> {
     ) -> Result<()> {
         let Target { platform, ledger, .. } = self.target;
         let is_fresh = ledger.record(&path).is_some_and(|mut record| {
-            record.made.as_ref().is_some_and(|made| made.key == key.hash)
+            record.made.as_ref().is_some_and(|made| made.is_by(&key))
                 && ledger.verify(&mut record, &mut Inspector::new(&ledger.root)).0
         });
         if !is_fresh && !self.wanted.contains(&path) {

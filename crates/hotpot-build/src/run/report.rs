@@ -8,7 +8,7 @@ use super::{Pending, Target};
 use crate::event::{Event, Observer, Outcome, Report, Summary};
 use crate::job::Notes;
 use crate::plan::Task;
-use crate::state::OwnedFile;
+use crate::state::{Made, OwnedFile};
 use crate::{Options, locked};
 
 pub struct Reporter<'a> {
@@ -102,9 +102,10 @@ impl<'a> Reporter<'a> {
     }
 
     /// Reports a task that was up to date, which the caller counts.
-    pub fn fresh(&self, target: Target, task: &Task, files: &[OwnedFile], notes: &Notes) {
-        self.warn_of(task, notes);
+    pub fn fresh(&self, target: Target, task: &Task, files: &[OwnedFile], made: &Made) {
+        self.warn_of(task, &made.notes);
         if self.options.explain {
+            let notes = &Notes { choices: target.ledger.choices(made), ..made.notes.clone() };
             let outputs: Vec<_> = files.iter().map(|file| file.path).collect();
             (self.observer)(Event::Job(&Report {
                 outputs: &outputs,

@@ -24,7 +24,8 @@ pub fn remove_stale(
     let refused: HashSet<_> = plan.refusals.iter().map(|refusal| &*refusal.name).collect();
     let (mut gone, mut waiting) = (Vec::new(), Vec::new());
     for id in stale {
-        let source = target.ledger.record(id).map_or("", |record| record.source);
+        let source = target.ledger.record(id).map(|record| record.source()).unwrap_or_default();
+        let source = source.as_str();
         // A refusal may be of a whole folder that could not be read.
         let mut folders = source.match_indices('/').map(|(end, _)| &source[..end]);
         if needed.contains(&fold(id)) {

@@ -5,7 +5,7 @@
 //! some entries. A later entry replaces an earlier one, and an empty value removes it.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -52,14 +52,22 @@ struct Pending {
 impl Journal {
     /// Loads the journal at `path`. A missing file is empty, and a damaged one ends at the damage.
     pub fn load(path: PathBuf) -> Result<Self> {
-        let bytes = match std::fs::read(&path) {
+        let read = |mut file: File| {
+            // With room for a small commit, which would otherwise copy it all.
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(
+                usize::try_from(file.metadata()?.len()).unwrap_or(0).saturating_add(FRAME_SIZE),
+            )?;
+            file.read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let bytes = match File::open(&path).and_then(read) {
             Ok(bytes) if bytes.starts_with(HEADER) => bytes,
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
             _ => Vec::new(),
         };
-        let index = HashTable::new();
-        let mut journal =
-            Self { path, bytes, starts: Vec::new(), index, pending: Mutex::default(), is_dry: false };
+        // Room that is not used costs nothing, and growing leaves copies behind.
+        let (starts, index) = (Vec::with_capacity(bytes.len() / 48), HashTable::new());
+        let mut journal = Self { path, bytes, starts, index, pending: Mutex::default(), is_dry: false };
         journal.index_from(0);
         Ok(journal)
     }
@@ -185,7 +193,9 @@ impl Journal {
             return Ok(());
         }
         let (start, earlier) = (self.bytes.len(), self.starts.len());
-        self.bytes.reserve_exact(written.len());
+        if self.bytes.capacity() - start < written.len() {
+            self.bytes.reserve_exact(written.len() + FRAME_SIZE);
+        }
         self.bytes.extend(written);
         self.index_from(start);
         let (dead, unsorted) = (self.starts.len() - self.len(), self.starts.len() - earlier);

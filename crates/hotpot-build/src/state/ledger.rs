@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::choices::{Choices, Token};
 use super::{Cursor, Journal, remove_if_present};
 use crate::error::{At, Error, Result};
 use crate::job::Notes;
@@ -22,22 +23,59 @@ const TEMPORARY: &str = ".hotpot-";
 /// What one job left in the folder, stored under the path of its main output.
 #[derive(Serialize, Deserialize)]
 pub struct Record<'a> {
-    /// The source that the job is named after.
-    pub source: &'a str,
+    /// The source that the job is named after: how many bytes it shares with the ID, and the rest.
+    #[serde(borrow)]
+    source: (usize, &'a str),
+    #[serde(skip)]
+    id: &'a str,
     /// Absent while the files are being written, so that a killed build still owns them.
     pub made: Option<Made>,
     pub files: Vec<OwnedFile<'a>>,
 }
 
+impl<'a> Record<'a> {
+    fn new(id: &'a str, source: &'a str, made: Option<Made>, files: Vec<OwnedFile<'a>>) -> Self {
+        let shared =
+            source.floor_char_boundary(id.bytes().zip(source.bytes()).take_while(|(a, b)| a == b).count());
+        Self { source: (shared, &source[shared..]), id, made, files }
+    }
+
+    fn source_parts(&self) -> [&'a str; 2] {
+        [self.id.get(..self.source.0).unwrap_or_default(), self.source.1]
+    }
+
+    /// The source that the job is named after.
+    pub fn source(&self) -> String {
+        self.source_parts().concat()
+    }
+
+    pub fn is_from(&self, source: &str) -> bool {
+        let [start, end] = self.source_parts();
+        source.strip_prefix(start) == Some(end)
+    }
+}
+
 /// How a record's files came about.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Made {
-    /// The hash of the job's key.
-    pub key: [u8; 32],
+    /// Half of the hash of the job's key.
+    key: [u8; 16],
     /// Short hashes of two parts of the key, to say which of them changed.
     pub version: [u8; 4],
     pub settings: [u8; 4],
+    /// All but the choices, which [`Ledger::choices`] gives.
     pub notes: Notes,
+    choices: Token,
+}
+
+impl Made {
+    pub fn new(key: &Digest, [version, settings]: [[u8; 4]; 2], notes: Notes) -> Self {
+        Self { key: std::array::from_fn(|index| key.hash[index]), version, settings, notes, choices: [0; 8] }
+    }
+
+    pub fn is_by(&self, key: &Digest) -> bool {
+        key.hash.starts_with(&self.key)
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -54,8 +92,6 @@ pub struct Output<'a> {
     pub path: &'a str,
     /// Its content.
     pub digest: Digest,
-    /// The source's path, or the name of an asset made of several.
-    pub source: &'a str,
     /// The bytes that the GPU holds for all of its job's files, if it is the job's main output.
     pub gpu_bytes: u64,
 }
@@ -81,13 +117,14 @@ pub struct Ledger {
     /// The real path of the folder.
     pub root: PathBuf,
     pub journal: Journal,
+    choices: Choices,
     /// Folders known to be inside the root.
     vetted: Mutex<HashSet<String>>,
 }
 
 impl Ledger {
-    pub fn new(root: PathBuf, journal: Journal) -> Self {
-        Self { root, journal, vetted: Mutex::default() }
+    pub fn new(root: PathBuf, journal: Journal, choices: Journal) -> Self {
+        Self { root, journal, choices: Choices::new(choices), vetted: Mutex::default() }
     }
 
     pub fn record(&self, id: &str) -> Option<Record<'_>> {
@@ -97,6 +134,7 @@ impl Ledger {
     /// The same, for a caller that asks for many of the plan's outputs in roughly sorted order.
     pub fn next_record(&self, id: &str, cursor: &mut Cursor) -> Option<Record<'_>> {
         let (id, mut record): (_, Record) = self.journal.get_next(id, cursor)?;
+        record.id = id;
         // The state may have come with a checkout, so its paths are anyone's word.
         record.files.retain(|file| file.path.is_empty() || paths::descends(file.path));
         record.files.iter_mut().filter(|file| file.path.is_empty()).for_each(|file| file.path = id);
@@ -107,7 +145,12 @@ impl Ledger {
     pub fn put(&self, id: &str, source: &str, made: Option<Made>, files: &[OwnedFile]) -> Result<()> {
         let files =
             files.iter().map(|&file| if file.path == id { OwnedFile { path: "", ..file } } else { file });
-        self.journal.put(id, &Record { source, made, files: files.collect() })
+        self.journal.put(id, &Record::new(id, source, made, files.collect()))
+    }
+
+    /// The choices that the job made.
+    pub fn choices(&self, made: &Made) -> Vec<String> {
+        self.choices.get(made.choices)
     }
 
     /// Every file that is in place, as of the last commit, sorted by path.
@@ -116,14 +159,12 @@ impl Ledger {
         let pieces = ids.par_chunks(1024).map(|ids| {
             let (mut outputs, mut cursor) = (Vec::with_capacity(ids.len()), Cursor::default());
             for &id in ids.iter().filter(|id| paths::descends(id)) {
-                let Some(Record { source, made: Some(made), files }) = self.next_record(id, &mut cursor)
-                else {
+                let Some(Record { made: Some(made), files, .. }) = self.next_record(id, &mut cursor) else {
                     continue;
                 };
                 outputs.extend(files.iter().map(|&OwnedFile { path, digest, .. }| Output {
                     path,
                     digest,
-                    source,
                     gpu_bytes: if path == id { made.notes.gpu_bytes } else { 0 },
                 }));
             }
@@ -176,13 +217,14 @@ impl Ledger {
         &self,
         id: &str,
         source: &str,
-        made: Made,
+        mut made: Made,
         files: &[(&str, Content)],
     ) -> Result<Vec<String>> {
         if self.journal.is_dry {
             let file = OwnedFile { path: id, digest: Digest::of(&[]), stamp: None };
             return self.put(id, source, Some(made), &[file]).map(|()| Vec::new());
         }
+        made.choices = self.choices.put(&std::mem::take(&mut made.notes.choices))?;
         let earlier = self.record(id).map(|record| record.files).unwrap_or_default();
         let mut inspector = Inspector::new(&self.root);
         let mut owned = Vec::new();
@@ -220,7 +262,7 @@ impl Ledger {
 
     /// Installs a text that hotpot has generated from whatever `key` stands for.
     pub fn install_text(&self, path: &str, key: Digest, text: &str) -> Result<()> {
-        let made = Made { key: key.hash, version: [0; 4], settings: [0; 4], notes: Notes::default() };
+        let made = Made::new(&key, [[0; 4]; 2], Notes::default());
         let content = Content::Bytes(text.as_bytes(), Digest::of(text.as_bytes()));
         self.install(path, "", made, &[(path, content)]).map(drop)
     }
@@ -229,7 +271,7 @@ impl Ledger {
     pub fn claim(&self, path: &str) -> Result<()> {
         if self.record(path).is_none() {
             let files = vec![OwnedFile { path, digest: Digest::of(&[]), stamp: None }];
-            self.journal.put(path, &Record { source: "", made: None, files })?;
+            self.journal.put(path, &Record::new(path, "", None, files))?;
             self.journal.flush()?;
         }
         Ok(())
@@ -335,7 +377,14 @@ impl Ledger {
     /// Ends a build: saves the records, and forgets what may change before the next one.
     pub fn commit(&mut self) -> Result<()> {
         locked(&self.vetted).clear();
-        self.journal.commit()
+        self.journal.commit()?;
+        let used = self.journal.keys().filter_map(|id| Some(self.journal.get::<Record>(id)?.made?.choices));
+        self.choices.commit(self.journal.len(), used)
+    }
+
+    /// Deletes the records.
+    pub fn delete(self) -> Result<()> {
+        self.choices.journal.delete().and(self.journal.delete())
     }
 }
 
@@ -349,8 +398,10 @@ mod tests {
         let (root, outside) = (folder.path().canonicalize().unwrap().join("out"), folder.path().join("x"));
         std::fs::create_dir_all(root.join("d")).unwrap();
         std::fs::write(&outside, "").unwrap();
-        let mut ledger = Ledger::new(root, Journal::load(folder.path().join("journal")).unwrap());
-        let made = Made { key: [0; 32], version: [0; 4], settings: [0; 4], notes: Notes::default() };
+        let [files, choices] =
+            ["files", "choices"].map(|name| Journal::load(folder.path().join(name)).unwrap());
+        let mut ledger = Ledger::new(root, files, choices);
+        let made = Made::new(&Digest::of(&[]), [[0; 4]; 2], Notes::default());
         for path in ["../x", "d/../../x", "d/..", "/hotpot-has-no-such-file", outside.to_str().unwrap()] {
             for id in [path, "fine"] {
                 let file = OwnedFile { path, digest: Digest::of(&[]), stamp: None };

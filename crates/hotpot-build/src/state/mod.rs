@@ -1,5 +1,6 @@
 //! What a build remembers, in a hidden folder of the output folder.
 
+mod choices;
 mod journal;
 mod ledger;
 
@@ -103,6 +104,11 @@ impl State {
             let _ = self.folder.parent().map(std::fs::remove_dir);
         }
         Ok(())
+    }
+
+    /// The record, under this name, of the files that have been put in `root`.
+    pub fn ledger(&self, name: &str, root: PathBuf) -> Result<Ledger> {
+        Ok(Ledger::new(root, self.journal(name)?, self.journal(&format!("{name}-choices"))?))
     }
 
     pub fn journal(&self, name: &str) -> Result<Journal> {

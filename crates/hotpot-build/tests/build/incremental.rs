@@ -249,3 +249,18 @@ fn a_named_folder_follows_the_platform_built_into_it() {
         assert_eq!(digests(&project.path("../bin/assets")).into_keys().collect::<Vec<_>>(), [output]);
     }
 }
+
+#[test]
+fn what_is_up_to_date_explains_its_choices_as_when_it_was_cooked() {
+    let project = Project::new();
+    project.write("é.png", png(1)).write("b_normal.png", png(2));
+    let choices = || {
+        let built = project.try_build(Options { explain: true, ..Options::default() }).unwrap();
+        let mut lines: Vec<_> =
+            built.explained.lines().filter(|line| line.contains("first choice")).map(String::from).collect();
+        lines.sort();
+        lines
+    };
+    let cooked = choices();
+    assert_eq!((cooked.len(), &cooked), (2, &choices()));
+}

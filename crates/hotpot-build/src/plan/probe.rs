@@ -152,9 +152,13 @@ impl<'a> Surroundings<'a> {
         Self { model, sources, layout, questions: Mutex::default() }
     }
 
+    fn format(&self) -> hotpot_cook::Result<mesh::Format> {
+        mesh_format(&paths::split_extension(&self.model.path).1.to_ascii_lowercase())
+    }
+
     /// The model's digest and, unless it is a script, its references.
     fn references(&self) -> hotpot_cook::Result<(Digest, Option<mesh::References>)> {
-        let format = mesh_format(&paths::split_extension(&self.model.path).1.to_ascii_lowercase())?;
+        let format = self.format()?;
         let bytes = std::fs::read(self.sources.file(self.model))
             .map_err(|error| hotpot_cook::Error::new(format!("cannot read: {error}")))?;
         let is_script = format == mesh::Format::Lua && !mesh::is_lua_mesh(&bytes);
@@ -186,7 +190,13 @@ impl<'a> Surroundings<'a> {
             findings.textures.push(Texture {
                 key: texture.key,
                 image,
-                slot: Slot { usage: texture.usage, alpha_cutoff, ignores_alpha: texture.ignores_alpha, wrap },
+                slot: Slot {
+                    usage: texture.usage,
+                    alpha_cutoff,
+                    ignores_alpha: texture.ignores_alpha,
+                    ignores_metadata: self.format()? == mesh::Format::Gltf,
+                    wrap,
+                },
             });
         }
         findings.companions = references.companions;

@@ -45,6 +45,8 @@ pub struct Slot {
     /// The bits of a float.
     pub alpha_cutoff: Option<u32>,
     pub ignores_alpha: bool,
+    /// glTF takes an image's texels as they are stored.
+    pub ignores_metadata: bool,
     /// Indices into [`WRAPS`].
     pub wrap: [u8; 2],
 }
@@ -173,12 +175,13 @@ impl Hint {
                 usage.iter().map(|usage| setting("usage", usage.to_string().into(), "its name")).collect()
             }
             Self::Slot(slot) | Self::GlbSlot(slot) => {
-                let Slot { usage, alpha_cutoff, ignores_alpha, wrap } = slot;
+                let Slot { usage, alpha_cutoff, ignores_alpha, ignores_metadata, wrap } = slot;
                 let wrap = wrap.map(|mode| WRAPS[usize::from(mode)]).join(",");
                 let cutoff = alpha_cutoff.map(|bits| ("alpha-cutoff", f32::from_bits(bits).into()));
                 let values =
                     [("usage", usage.to_string().into()), ("wrap", wrap.into())].into_iter().chain(cutoff);
                 let values = values.chain(ignores_alpha.then(|| ("swizzle", "rgb1".into())));
+                let values = values.chain(ignores_metadata.then(|| ("metadata", false.into())));
                 values.map(|(key, value)| setting(key, value, "a model's material")).collect()
             }
         }

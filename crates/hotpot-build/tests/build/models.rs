@@ -3,7 +3,7 @@ use hotpot_runtime::mesh::Model;
 use hotpot_runtime::texture::Texture;
 use serde_json::json;
 
-use crate::project::{Project, assert_says, desc, png};
+use crate::project::{Project, assert_says, desc, image, png};
 
 pub const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n";
 
@@ -86,6 +86,19 @@ fn an_opaque_gltf_material_shows_the_colour_under_any_alpha() {
         let file = project.read("cooked/desktop/t.dds");
         assert_eq!(Texture::open(&file).unwrap().image(0, 0, 0).unwrap().data[..4], texel, "{mode}");
     }
+}
+
+#[test]
+fn a_gltf_models_jpeg_is_not_turned_by_its_exif() {
+    let mut jpeg = image(8, 4, 1, image::ImageFormat::Jpeg);
+    jpeg.splice(
+        2..2,
+        *b"\xFF\xE1\x00\x22Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0",
+    );
+    let project = with_hidden_red(json!({}));
+    project.write("t.tga", &jpeg).write("loose.jpg", &jpeg).build_as_if_clean();
+    let width = |path| Texture::open(&project.read(path)).unwrap().desc().width;
+    assert_eq!([width("cooked/desktop/t.dds"), width("cooked/desktop/loose.dds")], [8, 4]);
 }
 
 #[test]

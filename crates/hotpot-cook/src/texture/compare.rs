@@ -7,7 +7,7 @@ use hotpot_runtime::texture::Content;
 use rayon::prelude::*;
 
 use super::plane::Sample;
-use super::source::{Interruption, Picture, Rows, Source, Traits, Wanted};
+use super::source::{Interruption, Opening, Picture, Rows, Source, Traits, Wanted};
 use super::space::{channel, sum_texels, with_alpha};
 use crate::Result;
 use crate::error::bail;
@@ -31,7 +31,7 @@ pub struct Comparison {
 impl<'a> Subject<'a> {
     /// Decodes a file.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        Source::open(bytes, false).map(Self)
+        Source::open(bytes, Opening::default()).map(Self)
     }
 
     fn stores(&self, channel: char) -> bool {

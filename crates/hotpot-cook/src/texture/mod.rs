@@ -35,7 +35,7 @@ pub use source::has_alpha_channel;
 pub use target::{Chain, Loads, PRESETS, PowerOfTwo, Target};
 pub use values::{Channels, Format, Mips, Resize, Swizzle, Wrap, WrapMode, Zstd};
 
-use self::source::{Interruption, Picture, Source, Traits, Wanted};
+use self::source::{Interruption, Opening, Picture, Source, Traits, Wanted};
 use crate::Result;
 
 /// Part of every texture's cache key: raise it when the same recipe would give other bytes.
@@ -75,12 +75,18 @@ pub fn is_source(extension: &str) -> bool {
 
 /// Cooks one texture from one source, or from its faces, layers, levels or channels in order.
 pub fn cook(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Cooked> {
-    cook_sources(&open(inputs, streams(&[recipe]))?, recipe)
+    // Sources that are read just once need never be held whole.
+    let streams = recipe.settings.min_psnr.is_none();
+    cook_sources(&open(inputs, Opening { streams, ..opening(recipe) })?, recipe)
 }
 
 /// Cooks the same sources by several recipes, decoding them once.
 pub fn cook_each(inputs: &[Input<'_>], recipes: &[&Recipe]) -> Vec<Result<Cooked>> {
-    let sources = open(inputs, streams(recipes));
+    let Some((first, rest)) = recipes.split_first() else { return Vec::new() };
+    if rest.is_empty() || rest.iter().any(|recipe| opening(recipe) != opening(first)) {
+        return recipes.iter().map(|recipe| cook(inputs, recipe)).collect();
+    }
+    let sources = open(inputs, opening(first));
     recipes.par_iter().map(|recipe| cook_sources(sources.as_ref().map_err(Clone::clone)?, recipe)).collect()
 }
 
@@ -94,17 +100,22 @@ pub fn cook_pixels(image: image::RgbaImage, recipe: &Recipe) -> Result<Cooked> {
 ///
 /// A fixed `format` or `resize` is kept, and `ui` and `pixel-art` are never shrunk.
 pub fn survey(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Vec<Choice>> {
-    choose::survey::survey(&pipeline::Job::new(&open(inputs, false)?, recipe)?, recipe)
+    choose::survey::survey(&pipeline::Job::new(&open(inputs, opening(recipe))?, recipe)?, recipe)
 }
 
 /// Compares the file that a recipe gave with its sources.
 pub fn inspect(inputs: &[Input<'_>], recipe: &Recipe, cooked: &[u8], close_ups: bool) -> Result<Inspection> {
-    choose::inspect::inspect(&pipeline::Job::new(&open(inputs, false)?, recipe)?, recipe, cooked, close_ups)
+    choose::inspect::inspect(
+        &pipeline::Job::new(&open(inputs, opening(recipe))?, recipe)?,
+        recipe,
+        cooked,
+        close_ups,
+    )
 }
 
 /// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
 pub fn read_rgba8(bytes: &[u8], usage: Usage) -> Result<image::RgbaImage> {
-    let source = Source::open(bytes, false)?;
+    let source = Source::open(bytes, Opening::default())?;
     let plane = read_plane::<u8>(
         &source.chains[0][0],
         if usage.is_color() { Content::Color } else { Content::Data },
@@ -122,9 +133,8 @@ pub fn memory_estimate(inputs: &[Input<'_>]) -> u64 {
     inputs.iter().map(|input| source::header_size(input.bytes).map_or(0, estimate)).sum()
 }
 
-/// Whether the sources are read just once, and so need never be held whole.
-fn streams(recipes: &[&Recipe]) -> bool {
-    matches!(recipes, [recipe] if recipe.settings.min_psnr.is_none())
+fn opening(recipe: &Recipe) -> Opening {
+    Opening { streams: false, ignores_metadata: recipe.settings.metadata == Some(false) }
 }
 
 fn cook_sources(sources: &[Source<'_>], recipe: &Recipe) -> Result<Cooked> {
@@ -139,11 +149,11 @@ fn cook_sources(sources: &[Source<'_>], recipe: &Recipe) -> Result<Cooked> {
     }
 }
 
-fn open<'a>(inputs: &[Input<'a>], stream: bool) -> Result<Vec<Source<'a>>> {
+fn open<'a>(inputs: &[Input<'a>], opening: Opening) -> Result<Vec<Source<'a>>> {
     let open = |(index, input): (usize, &Input<'a>)| {
         // The caller names the first source, so that a rename changes nothing here.
         let file = (index > 0).then_some(input.name);
-        let mut source = Source::open(input.bytes, stream)
+        let mut source = Source::open(input.bytes, opening)
             .map_err(|error| file.into_iter().fold(error, crate::Error::in_file))?;
         source.chains.iter_mut().flatten().for_each(|picture| picture.file = file);
         Ok(source)

@@ -94,6 +94,11 @@ pub struct TextureSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub srgb: Option<bool>,
+    /// Whether to apply the source's colour profile and EXIF rotation. Default: true, but for a glTF
+    /// model's images
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<bool>,
     /// With format = auto, take the platform's smallest format that reaches this PSNR, in dB, or else an
     /// uncompressed one. Normal maps are judged by angle too, and cutouts by their alpha test
     #[arg(long, value_name = "DB")]

@@ -17,7 +17,7 @@ use image::{ColorType, DynamicImage};
 use self::convert::Conversion;
 pub(super) use self::convert::Wanted;
 pub use self::open::has_alpha_channel;
-pub(super) use self::open::{MAX_TEXELS, check_size, header_size};
+pub(super) use self::open::{MAX_TEXELS, Opening, check_size, header_size};
 pub(super) use self::png::paeth;
 use self::png::{Png, PngRows};
 pub(super) use self::traits::Traits;

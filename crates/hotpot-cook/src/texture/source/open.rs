@@ -18,9 +18,17 @@ pub(in crate::texture) const MAX_TEXELS: u64 = (MAX_SIDE as u64).pow(2);
 /// A PNG with fewer texels is decoded at once: streaming it would gain nothing.
 const STREAM_FROM: usize = 1 << 17;
 
+/// How to open a file. By default it is decoded whole, and as an image viewer would show it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::texture) struct Opening {
+    /// Whether a large PNG is decoded only as its rows are read.
+    pub streams: bool,
+    /// Whether to pass over its colour profile and EXIF rotation.
+    pub ignores_metadata: bool,
+}
+
 impl<'a> Source<'a> {
-    /// Opens a file. With `stream`, a large PNG is decoded only as its rows are read.
-    pub fn open(bytes: &'a [u8], stream: bool) -> Result<Self> {
+    pub fn open(bytes: &'a [u8], opening: Opening) -> Result<Self> {
         if Texture::recognizes(bytes) {
             return from_container(&Texture::open(bytes)?);
         }
@@ -28,9 +36,10 @@ impl<'a> Source<'a> {
         if format == ImageFormat::Png
             && let Some((png, icc_profile)) = Png::open(bytes)?
         {
-            return Ok(Self::of(Picture { icc_profile, ..png_picture(png, stream)? }));
+            let icc_profile = icc_profile.filter(|_| !opening.ignores_metadata);
+            return Ok(Self::of(Picture { icc_profile, ..png_picture(png, opening)? }));
         }
-        decode(bytes, format).map(Self::of)
+        decode(bytes, format, opening).map(Self::of)
     }
 
     pub fn of(picture: Picture<'a>) -> Self {
@@ -130,7 +139,7 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
     Ok(decoder)
 }
 
-fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
+fn decode(bytes: &[u8], format: ImageFormat, opening: Opening) -> Result<Picture<'static>> {
     if format == ImageFormat::Tga {
         let library =
             |bytes: &[u8]| DynamicImage::from_decoder(decoder(bytes, format)?).map_err(unreadable(format));
@@ -142,8 +151,8 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture<'static>> {
         return Ok(Picture::decoded(tiff::straightened(grey.decode()?, bytes)));
     }
     let mut decoder = decoder(bytes, format)?;
-    let icc_profile = decoder.icc_profile().ok().flatten();
-    let orientation = decoder.orientation().ok();
+    let icc_profile = decoder.icc_profile().ok().flatten().filter(|_| !opening.ignores_metadata);
+    let orientation = decoder.orientation().ok().filter(|_| !opening.ignores_metadata);
     if format == ImageFormat::Jpeg {
         check_jpeg_is_whole(bytes)?;
     }
@@ -174,7 +183,7 @@ fn check_jpeg_is_whole(bytes: &[u8]) -> Result<()> {
     Err(damaged("JPEG", "it is cut short"))
 }
 
-fn png_picture<'a>(png: Png<'a>, stream: bool) -> Result<Picture<'a>> {
+fn png_picture<'a>(png: Png<'a>, opening: Opening) -> Result<Picture<'a>> {
     let [width, height] = png.size;
     let picture = Picture {
         size: png.size,
@@ -185,7 +194,7 @@ fn png_picture<'a>(png: Png<'a>, stream: bool) -> Result<Picture<'a>> {
         icc_profile: None,
         pixels: Pixels::Png(png),
     };
-    if stream && width * height >= STREAM_FROM {
+    if opening.streams && width * height >= STREAM_FROM {
         return Ok(picture);
     }
     let (mut rows, mut image) = (png.rows()?, DynamicImage::new(width as u32, height as u32, png.layout));
@@ -194,7 +203,7 @@ fn png_picture<'a>(png: Png<'a>, stream: bool) -> Result<Picture<'a>> {
         DynamicImage::ImageLumaA8(image) => image,
         DynamicImage::ImageRgb8(image) => image,
         DynamicImage::ImageRgba8(image) => image,
-        _ => return decode(png.bytes, ImageFormat::Png),
+        _ => return decode(png.bytes, ImageFormat::Png, opening),
     };
     for row in bytes.chunks_exact_mut(width * usize::from(png.layout.bytes_per_pixel())) {
         row.copy_from_slice(rows.next(row.len())?);

@@ -88,6 +88,7 @@ fn an_srgb_profile_changes_nothing_and_a_wider_one_is_converted() {
     // By the Display P3 to sRGB matrix of CSS Color 4.
     let p3 = with_profile(&[200, 100, 50], moxcms::ColorProfile::new_display_p3());
     assert_near(texels(&cook(&p3, ""), 0)[0], [215, 93, 31, 255], 1);
+    assert_eq!(texels(&cook(&p3, "metadata=false"), 0), [[200, 100, 50, 255]]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! 10,000 small assets, in random order, from loose files, a stored zip and a pack.
+//! Small assets, in random order, from loose files, a stored zip and a pack.
 
 use std::ffi::{CString, c_char};
 use std::fs::File;
@@ -14,8 +14,6 @@ use zip::write::SimpleFileOptions;
 use crate::race::{Score, race, verdict};
 use crate::{Result, hotpot, read, scramble};
 
-const COUNT: usize = 10_000;
-
 unsafe extern "C" {
     fn c_loose(files: *const *const c_char, count: usize, every_byte: bool) -> u64;
     fn c_pack(
@@ -29,9 +27,10 @@ unsafe extern "C" {
 }
 
 /// Makes the assets, of 256 bytes to 4 KiB, and gives their paths.
-fn prepare(root: &Path) -> Result<Vec<String>> {
+fn prepare(root: &Path, count: usize) -> Result<Vec<String>> {
     let mut paths =
-        Vec::from_iter((0..COUNT).map(|index| format!("group{:02}/asset{index:05}.dat", index / 100)));
+        Vec::from_iter((0..count).map(|index| format!("group{:02}/asset{index:05}.dat", index / 100)));
+    std::fs::create_dir_all(root)?;
     let mut zip = zip::ZipWriter::new(File::create(root.join("assets.zip"))?);
     for (index, path) in paths.iter().enumerate() {
         let bytes =
@@ -52,8 +51,8 @@ fn prepare(root: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-pub fn run(root: &Path) -> Result<()> {
-    let paths = prepare(root)?;
+pub fn run(root: &Path, count: usize) -> Result<()> {
+    let paths = prepare(root, count)?;
     // Short relative paths are the cheapest for loose files.
     std::env::set_current_dir(root.join("cooked/desktop"))?;
     let (pack_file, zip_file) = (c"../desktop.hpak", root.join("assets.zip"));
@@ -91,24 +90,24 @@ pub fn run(root: &Path) -> Result<()> {
             vfs.mount(pack_path).unwrap();
             ids.iter().map(|&id| read(&vfs.get(id).unwrap(), every_byte)).sum()
         };
-        // SAFETY: every array has `COUNT` items, and every string ends with a NUL.
+        // SAFETY: every array has `count` items, and every string ends with a NUL.
         let scores = unsafe {
             race(
                 15,
                 [
                     ("loose files, Rust", &loose),
-                    ("loose files, C", &|| c_loose(c_paths.as_ptr(), COUNT, every_byte)),
+                    ("loose files, C", &|| c_loose(c_paths.as_ptr(), count, every_byte)),
                     ("stored zip, the `zip` crate", &zipped),
                     ("pack by ID, Rust", &by_id),
                     ("pack by path, Rust", &by_path),
                     ("VFS by ID, Rust", &layered),
                     ("pack by ID, C", &|| {
-                        c_pack(pack_file.as_ptr(), ids.as_ptr(), null(), COUNT, every_byte)
+                        c_pack(pack_file.as_ptr(), ids.as_ptr(), null(), count, every_byte)
                     }),
                     ("pack by path, C", &|| {
-                        c_pack(pack_file.as_ptr(), null(), c_paths.as_ptr(), COUNT, every_byte)
+                        c_pack(pack_file.as_ptr(), null(), c_paths.as_ptr(), count, every_byte)
                     }),
-                    ("VFS by ID, C", &|| c_vfs(pack_file.as_ptr(), ids.as_ptr(), COUNT, every_byte)),
+                    ("VFS by ID, C", &|| c_vfs(pack_file.as_ptr(), ids.as_ptr(), count, every_byte)),
                 ],
             )
         };
@@ -117,27 +116,28 @@ pub fn run(root: &Path) -> Result<()> {
             "the contestants read different bytes"
         );
         println!(
-            "\n{COUNT} assets, reading {}\n",
+            "\n{count} assets, reading {}\n",
             if every_byte { "every byte" } else { "a byte of each page" }
         );
-        report(&scores);
+        report(&scores, count);
     }
     Ok(())
 }
 
-fn report(scores: &[Score]) {
+fn report(scores: &[Score], count: usize) {
     let (loose, zip) = (scores[0].seconds.min(scores[1].seconds), scores[2].seconds);
     println!(
         "| From | Each | Against loose (8x) | Against zip (3x) | Allocations in all |\n|---|---|---|---|---|"
     );
     for (index, Score { name, seconds, allocations, .. }) in scores.iter().enumerate() {
-        let ratio =
-            |peer: f64, target: f64| format!("{:.1}x, {}", peer / seconds, verdict(peer / seconds >= target));
+        // The targets are for the large pack.
+        let judged = |met| if count >= 10_000 { format!(", {}", verdict(met)) } else { String::new() };
+        let ratio = |peer: f64, target: f64| format!("{:.1}x{}", peer / seconds, judged(peer / seconds >= target));
         let rest = if index < 3 {
             "| |".into()
         } else {
             format!("{} | {} | {allocations}", ratio(loose, 8.0), ratio(zip, 3.0))
         };
-        println!("| {name} | {:.0} ns | {rest} |", seconds * 1e9 / COUNT as f64);
+        println!("| {name} | {:.0} ns | {rest} |", seconds * 1e9 / count as f64);
     }
 }

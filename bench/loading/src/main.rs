@@ -17,7 +17,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    assets::run(scratch.path())?;
+    for count in [10, 10_000] {
+        assets::run(&scratch.path().join(count.to_string()), count)?;
+    }
     mesh::run(scratch.path())
 }
 

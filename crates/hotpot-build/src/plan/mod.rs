@@ -6,6 +6,7 @@ mod folder;
 mod groups;
 mod models;
 mod probe;
+mod reader;
 mod resources;
 mod steps;
 mod task;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use folder::kind_of;
 use probe::Probed;
 use rayon::prelude::*;
+pub use reader::Reader;
 use steps::{Selection, Steps};
 pub use task::{Embedded, Refusal, Step, Task};
 

@@ -1,7 +1,5 @@
 //! Measures what the last build left.
 
-use std::sync::Arc;
-
 use hotpot_cook::texture::{self, Format, Inspection};
 use hotpot_runtime::texture::{Desc, Texture};
 use rayon::prelude::*;
@@ -9,8 +7,8 @@ use rayon::prelude::*;
 use super::{Asset, CloseUp, PlatformAnalysis, TextureFacts, advice};
 use crate::job::{Recipe, guarded};
 use crate::manifest::Platform;
-use crate::plan::{Embedded, Plan, Task};
-use crate::sources::{Source, Sources};
+use crate::plan::{Plan, Reader, Task};
+use crate::sources::Sources;
 use crate::state::Ledger;
 use crate::{Digest, paths};
 
@@ -34,7 +32,7 @@ pub(crate) fn gather(
     ledger: &Ledger,
     sources: &Sources,
 ) -> PlatformAnalysis {
-    let surveyor = Surveyor { ledger, sources };
+    let surveyor = Surveyor { ledger, reader: Reader::new(sources) };
     let mut measured: Vec<_> =
         plan.tasks.par_iter().filter_map(|task| surveyor.measure(task, false)).collect();
     measured.sort_by(|a, b| a.asset.path.cmp(&b.asset.path));
@@ -59,7 +57,7 @@ pub(crate) fn gather(
 
 struct Surveyor<'a> {
     ledger: &'a Ledger,
-    sources: &'a Sources,
+    reader: Reader<'a>,
 }
 
 impl Surveyor<'_> {
@@ -85,7 +83,7 @@ impl Surveyor<'_> {
         if let Recipe::Texture(recipe) = recipe
             && let Some(files) = task
                 .parts()
-                .map(|(_, source, embedded)| self.read(source, embedded))
+                .map(|(_, source, embedded)| self.reader.read(source, embedded))
                 .collect::<Option<Vec<_>>>()
         {
             let inputs: Vec<_> = files.iter().map(|bytes| texture::Input { name: "", bytes }).collect();
@@ -111,13 +109,5 @@ impl Surveyor<'_> {
             mesh: notes.mesh,
         };
         Some(Measured { task, asset, digest: record.files.last()?.digest, desc, inspection, stores_alpha })
-    }
-
-    fn read(&self, source: &Arc<Source>, embedded: Option<&Embedded>) -> Option<Vec<u8>> {
-        let Some(Embedded { model, key, .. }) = embedded else {
-            return std::fs::read(self.sources.file(source)).ok();
-        };
-        let texture = model.read_textures(self.sources)?.into_iter().find(|texture| texture.key == *key)?;
-        Some(texture.embedded?.bytes)
     }
 }

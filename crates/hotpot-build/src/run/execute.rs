@@ -1,18 +1,17 @@
 //! Getting the products of pending jobs, from the cache or by cooking, and installing them.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use hotpot_cook::mesh;
 use rayon::prelude::*;
 
 use super::schedule::{self, Work};
 use super::{Pending, Remote, Reporter};
 use crate::event::{Event, Outcome};
 use crate::job::{Input, Job, Product};
-use crate::plan::Embedded;
+use crate::plan::{Embedded, Reader};
 use crate::remote::RemoteSettings;
 use crate::sources::{Source, Sources};
 use crate::state::{Content, Made};
@@ -45,7 +44,7 @@ fn attempt(
     attempts: usize,
 ) {
     let executor =
-        Executor { sources, remote, reporter, changed: Mutex::default(), models: Mutex::default() };
+        Executor { sources, remote, reporter, changed: Mutex::default(), reader: Reader::new(sources) };
     match remote {
         Some(remote) => remote.run(&executor, pending, batches(pending)),
         None => executor.run_here(batches(pending)),
@@ -78,7 +77,6 @@ fn warn_of_cache(cache: &Cache, result: std::io::Result<()>, reporter: &Reporter
 pub(super) type Twins<'a> = Vec<&'a Pending<'a>>;
 /// Jobs with the same inputs, which are read and decoded once for all of them.
 pub(super) type Batch<'a> = Vec<Twins<'a>>;
-type ModelTextures = (Arc<Source>, Arc<[mesh::Texture]>);
 
 fn batches<'a>(pending: &'a [Pending<'a>]) -> Vec<Batch<'a>> {
     let mut batches: Vec<Batch> = Vec::new();
@@ -113,8 +111,7 @@ pub(super) struct Executor<'a> {
     reporter: &'a Reporter<'a>,
     /// Tasks whose sources were no longer what the check had seen.
     changed: Mutex<Vec<&'a Pending<'a>>>,
-    /// The textures of the last few models that an embedded image was taken from.
-    models: Mutex<VecDeque<ModelTextures>>,
+    reader: Reader<'a>,
 }
 
 impl<'a> Work for Executor<'a> {
@@ -188,28 +185,9 @@ impl<'a> Executor<'a> {
     /// The task's inputs, unless they are not the bytes that its key stands for.
     pub fn read(&self, pending: &Pending) -> Option<Vec<Vec<u8>>> {
         let read = |((_, source, embedded), input): ((_, &Arc<Source>, Option<&Embedded>), &Input)| {
-            let bytes = match embedded {
-                Some(image) => self.read_embedded(image)?,
-                None => std::fs::read(self.sources.file(source)).ok()?,
-            };
-            (Digest::of(&bytes) == input.digest).then_some(bytes)
+            self.reader.read(source, embedded).filter(|bytes| Digest::of(bytes) == input.digest)
         };
         pending.task.parts().zip(&pending.job.inputs).map(read).collect()
-    }
-
-    fn read_embedded(&self, Embedded { model, key, .. }: &Embedded) -> Option<Vec<u8>> {
-        let held = locked(&self.models)
-            .iter()
-            .find(|held| Arc::ptr_eq(&held.0, &model.source))
-            .map(|held| held.1.clone());
-        let textures = held.or_else(|| {
-            let textures = Arc::<[_]>::from(model.read_textures(self.sources)?);
-            let mut models = locked(&self.models);
-            models.push_front((model.source.clone(), textures.clone()));
-            models.truncate(2);
-            Some(textures)
-        })?;
-        Some(textures.iter().find(|texture| texture.key == *key)?.embedded.as_ref()?.bytes.clone())
     }
 
     /// Installs a product that is new to this machine, and adds it to the local cache.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -58,9 +58,23 @@ struct Searched {
     real: Option<PathBuf>,
     /// Sorted, each with whether it is a symlink.
     names: Vec<(String, bool)>,
+    /// The index of the first name that folds to each, made when a name is not found as it is spelt.
+    folded: OnceLock<HashMap<String, usize>>,
 }
 
 impl Searched {
+    fn get_folded(&self, name: &str) -> Option<&str> {
+        let index = || {
+            self.names
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(at, (name, _))| (paths::fold(name).into(), at))
+                .collect()
+        };
+        self.folded.get_or_init(index).get(&*paths::fold(name)).map(|&at| &*self.names[at].0)
+    }
+
     fn get(&self, name: &str) -> Option<&(String, bool)> {
         self.names.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok().map(|index| &self.names[index])
     }
@@ -139,9 +153,7 @@ impl Sources {
             let folder = (part != "..").then(|| self.search(&found));
             let name = match &folder {
                 Some(folder) if folder.get(part).is_none() => {
-                    let folded = paths::fold(part);
-                    let Some((name, _)) = folder.names.iter().find(|(name, _)| paths::fold(name) == folded)
-                    else {
+                    let Some(name) = folder.get_folded(part) else {
                         locked(&self.missing).insert(path.into());
                         return None;
                     };
@@ -169,7 +181,7 @@ impl Sources {
             let mut names: Vec<_> =
                 folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
             names.sort_unstable();
-            Arc::new(Searched { real: paths::real(&folder).ok(), names })
+            Arc::new(Searched { real: paths::real(&folder).ok(), names, folded: OnceLock::new() })
         };
         locked(&self.searched).entry(folder.into()).or_insert_with(list).clone()
     }

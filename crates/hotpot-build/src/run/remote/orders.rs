@@ -65,7 +65,7 @@ fn nanoseconds(recipe: &Recipe, bytes: u64, texels: u64) -> u64 {
 /// To within a factor of a few, which is all that the choices here need.
 fn nanoseconds_a_texel(recipe: &texture::Recipe) -> u64 {
     let name = recipe.likely_format().map(|format| format.to_string()).unwrap_or_default();
-    let is_slow = ["astc", "uastc", "etc1s", "pvrtc"].iter().any(|family| name.starts_with(family));
+    let is_slow = ["astc", "pvrtc"].iter().any(|family| name.starts_with(family));
     let effort = match recipe.settings.effort.unwrap_or(Effort::Balanced) {
         Effort::Fast => 20,
         Effort::Balanced => 50,

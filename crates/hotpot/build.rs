@@ -6,18 +6,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const ORDER: &str = "startup.ld";
-
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed={ORDER}");
+    println!("cargo::rerun-if-changed=build.rs");
     if variable("HOST") != variable("TARGET") || !variable("TARGET").ends_with("-linux-gnu") {
         return Ok(());
     }
     let scratch = PathBuf::from(variable("OUT_DIR"));
     std::fs::write(scratch.join("probe.rs"), "fn main() {}")?;
     let options = [
-        // The code that every run needs lies together, so that few pages of the program are mapped.
-        Some(vec![format!("-T{}", Path::new(&variable("CARGO_MANIFEST_DIR")).join(ORDER).display())]),
         // Relocations as a bitmap, in a fiftieth of the room.
         Some(vec!["-Wl,-z,pack-relative-relocs".into()]),
         // Loading the shared C++ library is a third of the time before `main`. The symbol is `operator new`.

@@ -1,13 +1,11 @@
 //! Times `hotpot build` beside ninja, interleaved, and prints each target with whether it is met.
 //!
 //! `bench-builds [10000] [100000] [cold] [remote] [fit]` runs the named parts, or all, and
-//! `bench-builds sweep ASSETS… [GROUP]…` times every feature. `bench-builds order` lists what runs at
-//! start-up, for the linker. `HOTPOT` and `NINJA` name the programs, and
+//! `bench-builds sweep ASSETS… [GROUP]…` times every feature. `HOTPOT` and `NINJA` name the programs, and
 //! `HOTPOT_BENCH_DIR` the folder that keeps the generated projects.
 
 mod fit;
 mod measure;
-mod order;
 mod project;
 mod remote;
 mod report;
@@ -31,9 +29,6 @@ fn main() -> io::Result<()> {
     if parts.first().is_some_and(|part| part == "sweep") {
         let mut sizes = parts.iter().filter_map(|part| part.parse().ok());
         return sizes.try_for_each(|assets| sweep::measure(&work.join("sweep"), assets, wants));
-    }
-    if parts == ["order"] {
-        return order::write(&work.join("order"));
     }
     for (assets, target) in [(10_000, 1.5), (100_000, 2.0)] {
         if wants(&assets.to_string()) {

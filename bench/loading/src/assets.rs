@@ -132,7 +132,8 @@ fn report(scores: &[Score], count: usize) {
     for (index, Score { name, seconds, allocations, .. }) in scores.iter().enumerate() {
         // The targets are for the large pack.
         let judged = |met| if count >= 10_000 { format!(", {}", verdict(met)) } else { String::new() };
-        let ratio = |peer: f64, target: f64| format!("{:.1}x{}", peer / seconds, judged(peer / seconds >= target));
+        let ratio =
+            |peer: f64, target: f64| format!("{:.1}x{}", peer / seconds, judged(peer / seconds >= target));
         let rest = if index < 3 {
             "| |".into()
         } else {

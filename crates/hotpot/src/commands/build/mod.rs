@@ -137,7 +137,9 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     }
     let printer = Printer::new(console, &options, args.watch);
     let observer = |event: hotpot_build::Event| {
-        if matches!(event, hotpot_build::Event::Started { jobs, weight } if weight > LARGE_JOB * jobs as u64 && weight > MUCH_WORK)
+        // Huge pages hold on to memory, which one who sets a limit is short of.
+        if args.memory_limit.is_none()
+            && matches!(event, hotpot_build::Event::Started { jobs, weight } if weight > LARGE_JOB * jobs as u64 && weight > MUCH_WORK)
         {
             heap::tune_for_cooking();
         }

@@ -149,6 +149,20 @@ fn etc1s_keeps_clear_and_opaque_blocks_exact_and_greys_grey() {
 }
 
 #[test]
+fn etc1s_art_of_few_patterns_keeps_the_rare_ones() {
+    // Two common patterns of black and white, and now and then one that is a texel off.
+    let image = Image::from_fn(512, 256, |x, y| {
+        let (block, texel) = (y / 4 * 128 + x / 4, y % 4 * 4 + x % 4);
+        let is_odd = block % 101 == 0 && texel == block / 101 % 16;
+        let value = if ([0x33CC, 0x0F0F][block % 2] >> texel & 1 == 1) != is_odd { 255 } else { 0 };
+        [value, value, value, 255]
+    });
+    for effort in EFFORTS {
+        assert!(etc1s_round_trip(&image, &at(effort)) == image.texels, "{effort:?}");
+    }
+}
+
+#[test]
 fn etc1s_fills_its_codebooks_with_noise_and_no_more() {
     let mut noise = Noise(3);
     let bases: Vec<_> = (0..200 * 200).map(|_| (noise.texel(), noise.byte() % 5 + 1)).collect();

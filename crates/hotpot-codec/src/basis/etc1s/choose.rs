@@ -103,7 +103,8 @@ impl Chooser<'_> {
         scratch: &mut [[u8; 64]],
     ) -> (u16, u16) {
         let Self { endpoints, selectors, terms, pass } = self;
-        let (price, energy) = (terms.price / terms.weight(run), block.energy(terms.weights));
+        let (weight, energy) = (terms.weight(run), block.energy(terms.weights));
+        let (price, endpoint_price) = (terms.price / weight, terms.endpoint_price / weight);
 
         // What each endpoint costs if any selector is to be had for nothing, with its place in the lowest bits.
         let (mut keys, mut numbers, mut fees) = ([u32::MAX; 16], [0; 16], [0.0; 16]);
@@ -119,7 +120,7 @@ impl Chooser<'_> {
             let is_barred =
                 (listed == UNKNOWN) | is_repeat | run.is_grey & !endpoints.entries[index].value.is_grey();
             let bits = if place < 3 { NEIGHBOUR_BITS[place] } else { endpoints.bits[index] };
-            (numbers[place], fees[place]) = (number, bits * price);
+            (numbers[place], fees[place]) = (number, bits * endpoint_price);
             let cost = block.scores(&endpoints.palettes[index]).least().reduce_sum() + energy + fees[place];
             keys[place] = if is_barred { u32::MAX } else { cost.to_bits() & !15 | place as u32 };
         }

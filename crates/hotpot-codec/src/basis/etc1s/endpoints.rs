@@ -68,7 +68,7 @@ impl Wishes {
     pub fn grant(&self, terms: &Terms) -> Vec<Entry<Endpoint>> {
         let mut wishes: Vec<_> = self.list.iter().collect();
         wishes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let mut price = terms.price;
+        let mut price = terms.endpoint_price;
         loop {
             if let Some(entries) = dispatch!(terms.level, simd => grant(simd, &wishes, price)) {
                 return entries;
@@ -195,7 +195,7 @@ impl<'a> Endpoints<'a> {
         let (bits, mut map) = (rate(entries, ENTRY_BITS), Map::default());
         for (entry, bits) in entries.iter().zip(&bits) {
             // A block that takes a neighbour's endpoint pays nothing to name it, and half of them do.
-            let handicap = 0.5 * bits * terms.price / ERROR_PER_DISTANCE;
+            let handicap = 0.5 * bits * terms.endpoint_price / ERROR_PER_DISTANCE;
             map.push(entry.value, (handicap as u32).min(FARTHEST / 8));
         }
         let shares: Vec<_> = wishes.list.chunks(1024).collect();

@@ -84,6 +84,8 @@ pub struct Terms {
     pub weights: [f32; 3],
     /// The error that one bit is worth.
     pub price: f32,
+    /// The same for the bits of endpoints. It never gets high, as a wrong mean colour shows even in grain.
+    pub endpoint_price: f32,
 }
 
 impl Terms {
@@ -100,13 +102,14 @@ impl Terms {
         let gain = f32::from_bits((logarithms / count.max(1)) as u32).max(50.0);
         // A small texture has few blocks to share each entry, and takes few bytes whatever is done.
         let size = (count as f32 / planes as f32 / 24576.0).clamp(0.02, 2.0);
-        Self { level, weights, price: plan.thrift * (error * gain).sqrt() * size }
+        let price = plan.thrift * (error * gain).sqrt() * size;
+        Self { level, weights, price, endpoint_price: price / (1.0 + price / 300.0) }
     }
 
     /// What the error in each block of a run counts for, all together. It shows most where there is least else
     /// to see, so calm blocks never pay a high price, however rough the rest of the texture is.
     #[inline(always)]
     pub fn weight(&self, run: &Run) -> f32 {
-        f32::from(run.length) * (1.0 + self.price / (40.0 + run.contrast / 4.0))
+        f32::from(run.length) * (1.0 + self.price / (20.0 + run.contrast / 4.0))
     }
 }

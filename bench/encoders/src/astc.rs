@@ -1,5 +1,5 @@
-//! Targets and peers for ASTC. The peer is the very library that `balanced` and `best` call, so those
-//! rows show what hotpot adds to it.
+//! Targets and peers for ASTC. The peer is the very library that `best` calls, so those rows show what hotpot
+//! adds to it.
 
 use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
 use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, config_init};
@@ -15,20 +15,23 @@ const THOROUGH: Peer =
     Peer::new("astcenc thorough", |image, format| astcenc(image, format, Preset::Thorough));
 
 pub fn rows() -> Vec<Row> {
-    vec![
-        Row::new(Astc4x4, Fast, Quality::Photo(43.45), 2.0, &[FASTEST]),
-        with_alpha(Astc4x4),
-        Row::new(Astc4x4, Balanced, Quality::Peer, 1.0, &[FAST]),
-        Row { folders: &["photo"], ..Row::new(Astc4x4, Best, Quality::Peer, 1.0, &[THOROUGH]) },
-        Row::new(Astc6x6, Fast, Quality::Photo(36.4), 2.0, &[FASTEST]),
-        with_alpha(Astc6x6),
-        Row::new(Astc6x6, Balanced, Quality::Peer, 1.0, &[FAST]),
-        Row { folders: &["photo"], ..Row::new(Astc6x6, Best, Quality::Peer, 1.0, &[THOROUGH]) },
-    ]
+    let mut rows = Vec::new();
+    for (format, least) in [(Astc4x4, 43.45), (Astc6x6, 36.4)] {
+        rows.extend([
+            Row::new(format, Fast, Quality::Photo(least), 2.0, &[FASTEST]),
+            Row::new(format, Fast, Quality::Peer, 2.0, &[FASTEST]).over_rgba(),
+            balanced(format),
+            balanced(format).over_rgba(),
+            Row { folders: &["photo"], ..Row::new(format, Best, Quality::Peer, 1.0, &[THOROUGH]) },
+        ]);
+    }
+    // The other sizes that presets choose.
+    rows.extend([Astc5x5, Astc8x6, Astc8x8, Astc10x10, Astc12x12].map(balanced));
+    rows
 }
 
-fn with_alpha(format: PixelFormat) -> Row {
-    Row::new(format, Fast, Quality::Peer, 2.0, &[FASTEST]).over_rgba()
+fn balanced(format: PixelFormat) -> Row {
+    Row::new(format, Balanced, Quality::Peer, 2.0, &[FAST])
 }
 
 fn astcenc(image: &Image, format: PixelFormat, preset: Preset) -> Job<'_> {

@@ -52,8 +52,9 @@ pub fn encode(
         }
         #[cfg(feature = "basis")]
         (Uastc, Texels::Bytes(surface)) => crate::basis::uastc::encode(surface, options, out)?,
-        (Astc4x4 | Astc6x6, Texels::Bytes(surface)) if options.effort == Effort::Fast => {
-            astc::fast::encode(format.info().block_width as usize, surface, options, out)
+        (_, Texels::Bytes(surface)) if format.is_astc() && options.effort != Effort::Best => {
+            let size = [format.info().block_width, format.info().block_height].map(|side| side as usize);
+            astc::ldr::encode(size, surface, options, out)
         }
         #[cfg(feature = "astc")]
         _ if format.is_astc() => astc::arm::encode(format, texels, options, out)?,

@@ -2,4 +2,4 @@
 
 #[cfg(feature = "astc")]
 pub mod arm;
-pub mod fast;
+pub mod ldr;

@@ -96,6 +96,13 @@ impl<S: Simd, const C: usize> Moments<S, C> {
             self.products[i.max(j)][i.min(j)] * self.count - self.sum[i] * self.sum[j]
         }))
     }
+
+    /// The [`covariance`](Self::covariance) of the colours with each channel times its scale.
+    #[inline(always)]
+    pub fn scaled_covariance(&self, scales: [f32; 4]) -> [Color<S, C>; C] {
+        let plain = self.covariance();
+        each!(i in C => each!(j in C => plain[i][j] * (scales[i] * scales[j])))
+    }
 }
 
 /// The row of a covariance matrix with the most weighted variance, and that variance. The row is a

@@ -37,11 +37,23 @@ impl<S: Simd> Shortlist<S> {
         self.insert(estimate.abs().to_bits() & !LABEL | ((mode as u32) << VARIANT_BITS | variant));
     }
 
+    /// Adds a candidate of mode 0 whose variant differs from lane to lane.
+    #[inline(always)]
+    pub fn offer_variants(&mut self, estimate: S::f32s, variants: S::u32s) {
+        self.insert(estimate.abs().to_bits() & !LABEL | variants);
+    }
+
     /// The variant of the candidate of this rank, in a list whose modes are all 0. Such variants may
     /// have 11 bits.
     #[inline(always)]
     pub fn variants(&self, rank: usize) -> S::u32s {
         self.candidates[rank] & LABEL
+    }
+
+    /// The estimate of the candidate of this rank, to within a part in 4,096.
+    #[inline(always)]
+    pub fn estimates(&self, rank: usize) -> S::f32s {
+        (self.candidates[rank] & !LABEL).bitcast()
     }
 
     /// Offers all that `other` holds.

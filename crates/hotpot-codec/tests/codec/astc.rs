@@ -35,6 +35,16 @@ fn an_outside_decoder_reads_every_block_size() {
 }
 
 #[test]
+fn our_own_search_is_close_to_astcencs_thorough_one() {
+    let image = Image::patchwork(120, 60);
+    for format in [Astc4x4, Astc5x5, Astc6x6, Astc8x6, Astc8x8, Astc10x10, Astc12x12] {
+        let [fast, balanced, best] =
+            EFFORTS.map(|effort| image.error(&image.round_trip(format, &at(effort)), 0..4));
+        assert!(balanced < fast && balanced < 1.05 * best, "{format}: {fast}, {balanced}, {best}");
+    }
+}
+
+#[test]
 fn opaque_blocks_stay_opaque() {
     let mut noise = Noise(1);
     let image = Image::from_fn(48, 24, |x, _| {
@@ -80,9 +90,8 @@ fn astcenc_gives_the_same_bytes_everywhere() {
     let image = Image::from_fn(96, 96, |x, y| {
         [x, y, x + y, 255 - x].map(|base| (base as u8).saturating_add(noise.byte() % 40))
     });
-    let data =
-        [Astc4x4, Astc8x8, Astc6x6Hdr].map(|format| image.encode(format, &at(Effort::Balanced))).concat();
+    let data = [Astc4x4, Astc8x8, Astc6x6Hdr].map(|format| image.encode(format, &at(Effort::Best))).concat();
     let digest =
         data.iter().fold(0u64, |digest, &byte| (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-    assert_eq!(digest, 14323918902417861367);
+    assert_eq!(digest, 16748903755757069351);
 }

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "astc")]
 mod astc;
-mod astc_fast;
+mod astc_ldr;
 #[cfg(feature = "basis")]
 mod basis;
 mod bc;

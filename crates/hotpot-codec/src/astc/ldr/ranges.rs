@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{round_within, splat};
+use crate::lanes::{each, splat};
 
 /// A set of values from 0 to `top`, which is its own mirror image.
 ///
@@ -16,10 +16,6 @@ pub struct Range {
     /// What a step adds, and what a stride adds to its steps.
     step: f32,
     leap: f32,
-    /// The scale, offset and limit that take a value in the lower half to its rank.
-    ranking: [f32; 3],
-    /// Just over the strides in a rank.
-    per_base: f32,
     /// For each value in the set, its digit above its bits.
     codes: [u8; 256],
 }
@@ -76,20 +72,7 @@ impl Range {
             }
             rank += 1;
         }
-        let (top, last) = (top as f32, (base << bits) - 1);
-        // Most ranges are rounded down from an even spacing.
-        let lag = if last < 5 || last == 255 { 0.0 } else { 0.3 };
-        let ranking = [last as f32 / top, lag * last as f32 / top, (last / 2) as f32];
-        Self {
-            top,
-            base,
-            bits,
-            step,
-            leap: stride - base as f32 * step,
-            ranking,
-            per_base: 1.001 / base as f32,
-            codes,
-        }
+        Self { top: top as f32, base, bits, step, leap: stride - base as f32 * step, codes }
     }
 
     /// How many values there are.
@@ -108,14 +91,24 @@ impl Range {
             }
     }
 
+    /// What a lane of a [`Rounding`] needs: the last rank, just over the strides in a rank, the step and the
+    /// leap.
+    #[inline(always)]
+    pub fn words(&self) -> [u32; 4] {
+        [(self.levels() - 1) as f32, 1.001 / self.base as f32, self.step, self.leap].map(f32::to_bits)
+    }
+
     /// The nearest value in the set, or very nearly.
     #[inline(always)]
     pub fn nearest<S: Simd>(&self, ideal: S::f32s) -> S::f32s {
-        let [scale, offset, limit] = self.ranking;
-        let from_end = ideal.min(splat(ideal.token(), self.top) - ideal);
-        let rank = round_within::<S>(from_end * scale + offset, limit);
-        let value = (rank * self.per_base).floor().mul_add(self.leap, rank * self.step).floor();
-        ideal.simd_gt(from_end).select(-value + self.top, value)
+        let words = self.words();
+        Rounding::<S>::new(&each!(i in 4 => S::u32s::splat(ideal.token(), words[i])), self.top).nearest(ideal)
+    }
+
+    /// How a value in the set is stored: its digit above its bits.
+    #[inline(always)]
+    pub fn code(&self, value: u8) -> u8 {
+        self.codes[usize::from(value)]
     }
 
     /// A sequence of values from the set. Zeros follow them, to fill the last group of digits.
@@ -132,9 +125,8 @@ impl Range {
     fn pack_groups<const N: usize>(&self, values: &[u8], numbers: &[u8], deal: [u32; N]) -> u128 {
         let mut sequence = 0;
         for group in values.chunks(N).rev() {
-            let codes: [u64; N] = std::array::from_fn(|i| {
-                group.get(i).map_or(0, |&value| self.codes[usize::from(value)].into())
-            });
+            let codes: [u64; N] =
+                std::array::from_fn(|i| group.get(i).map_or(0, |&value| self.code(value).into()));
             let digits = codes
                 .iter()
                 .rev()
@@ -147,6 +139,41 @@ impl Range {
             sequence = sequence << used | u128::from(word);
         }
         sequence
+    }
+}
+
+/// A [`Range`] for each lane.
+#[derive(Clone, Copy)]
+pub struct Rounding<S: Simd> {
+    top: f32,
+    /// The rank of `top`, or 0 in a lane that has no range.
+    pub last: S::f32s,
+    /// The scale, offset and limit that take a value in the lower half to its rank.
+    ranking: [S::f32s; 3],
+    per_base: S::f32s,
+    step: S::f32s,
+    leap: S::f32s,
+}
+
+impl<S: Simd> Rounding<S> {
+    /// From each lane's [`Range::words`], for ranges that end at `top`.
+    #[inline(always)]
+    pub fn new(words: &[S::u32s; 4], top: f32) -> Self {
+        let [last, per_base, step, leap]: [S::f32s; 4] = each!(i in 4 => words[i].bitcast());
+        let scale = last / top;
+        // Most ranges are rounded down from an even spacing.
+        let lag = (last.simd_lt(5.0) | last.simd_eq(255.0)).select(splat(last.token(), 0.0), scale * 0.3);
+        Self { top, last, ranking: [scale, lag, (last * 0.5).floor()], per_base, step, leap }
+    }
+
+    /// The nearest value in the range, or very nearly.
+    #[inline(always)]
+    pub fn nearest(&self, ideal: S::f32s) -> S::f32s {
+        let [scale, offset, limit] = self.ranking;
+        let from_end = ideal.min(splat(ideal.token(), self.top) - ideal);
+        let rank = (from_end * scale + offset).max(0.0).min(limit).round_ties_even();
+        let value = (rank * self.per_base).floor().mul_add(self.leap, rank * self.step).floor();
+        ideal.simd_gt(from_end).select(-value + self.top, value)
     }
 }
 

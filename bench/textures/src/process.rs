@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 
 use crate::Result;
 
@@ -41,6 +42,12 @@ pub fn launch(words: &[String]) -> Result<()> {
     let unit = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
     println!("{} {}", cost.seconds, getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 / unit);
     Ok(())
+}
+
+/// The processor time, in seconds, of all the programs that have been run so far.
+pub fn processor_time() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }
 
 /// The time that `work` takes, with no measure of memory.

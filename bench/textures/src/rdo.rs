@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::process::run;
+use crate::process::{processor_time, run};
 use crate::{Bench, Result, images};
 
 const LOSSES: [&str; 4] = ["0.5", "1", "1.5", "3"];
@@ -10,15 +10,16 @@ const LOSSES: [&str; 4] = ["0.5", "1", "1.5", "3"];
 const LEVELS: [i32; 2] = [6, 19];
 
 pub fn curve(bench: &Bench) -> Result<()> {
-    println!("\nThe mean saving at zstd levels {LEVELS:?}, and the mean loss.\n");
-    println!("| Format | Images | `rdo` {} |", LOSSES.join(" | `rdo` "));
-    println!("|---|---|{}", "---|".repeat(LOSSES.len()));
+    println!("\nThe mean saving at zstd levels {LEVELS:?}, the mean loss, and Mpx/s of processor time.\n");
+    println!("| Format | Images | `rdo` {} | Speed |", LOSSES.join(" | `rdo` "));
+    println!("|---|---|{}", "---|".repeat(LOSSES.len() + 1));
     let out = bench.scratch.path().join("rdo.dds");
     for (format, folder) in
         ["bc1", "bc3", "bc7"].into_iter().flat_map(|format| [(format, "photo"), (format, "game")])
     {
         let paths = images::list(&bench.corpus.join(folder))?;
         let mut sums = [[0.0; 3]; LOSSES.len()];
+        let (mut megatexels, mut seconds) = (0.0, 0.0);
         for path in &paths {
             let source = image::open(path)?.to_rgb8();
             let cook = |loss: &str| -> Result<[f64; 3]> {
@@ -30,6 +31,7 @@ pub fn curve(bench: &Bench) -> Result<()> {
                 Ok([size(LEVELS[0])?, size(LEVELS[1])?, images::psnr(&source, format, &dds)])
             };
             let plain = cook("0")?;
+            let start = processor_time()?;
             for (loss, sums) in LOSSES.into_iter().zip(&mut sums) {
                 let traded = cook(loss)?;
                 if plain[2] - traded[2] > loss.parse()? {
@@ -39,10 +41,12 @@ pub fn curve(bench: &Bench) -> Result<()> {
                 sums[1] += 100.0 * (1.0 - traded[1] / plain[1]);
                 sums[2] += plain[2] - traded[2];
             }
+            seconds += processor_time()? - start;
+            megatexels += f64::from(source.width() * source.height()) * LOSSES.len() as f64 / 1e6;
         }
         let means = sums.map(|sums| sums.map(|sum| sum / paths.len() as f64));
-        let cells = means.map(|[quick, small, loss]| format!("{quick:.0}%, {small:.0}% at {loss:.2} dB"));
-        println!("| {format} | {folder} | {} |", cells.join(" | "));
+        let cells = means.map(|[quick, small, loss]| format!("{quick:.1}%, {small:.1}% at {loss:.2} dB"));
+        println!("| {format} | {folder} | {} | {:.1} |", cells.join(" | "), megatexels / seconds);
     }
     Ok(())
 }

@@ -4,7 +4,8 @@ use std::array::from_fn;
 
 use bytemuck::cast_slice_mut;
 
-/// A block's texels. Channel 3 is guarded: no texel's error in it may grow.
+/// A block's texels. Channel 3 is guarded: where it is 0 or 255 its error may not grow, and in the rest of
+/// the block only by the loss that is allowed.
 pub type Texels = [[u8; 4]; 16];
 
 /// A part's bytes, little-endian.
@@ -13,8 +14,10 @@ pub type Bits = u128;
 /// Where a line lies in the bits of a part.
 pub struct Layout {
     pub bytes: usize,
-    /// The bytes before the indices.
-    pub head: usize,
+    /// The bytes of a part before its indices.
+    pub head: fn(Bits) -> usize,
+    /// Whether it is BC7, in which blocks that are not lines can lend their endpoints too.
+    pub has_palettes: bool,
     /// The first bit of each channel of each endpoint, and each channel's width.
     end_offsets: [[u32; 3]; 2],
     end_bits: [u32; 3],
@@ -35,7 +38,8 @@ pub struct Layout {
 /// The colours of BC1 and BC3. Three-colour blocks are copied whole or left alone.
 pub static COLOR: Layout = Layout {
     bytes: 8,
-    head: 4,
+    head: |_| 4,
+    has_palettes: false,
     end_offsets: [[11, 5, 0], [27, 21, 16]],
     end_bits: [5, 6, 5],
     index_offset: 32,
@@ -50,7 +54,8 @@ pub static COLOR: Layout = Layout {
 /// The alpha of BC3, as [`alpha_texel`] shows it.
 pub static ALPHA: Layout = Layout {
     bytes: 8,
-    head: 2,
+    head: |_| 2,
+    has_palettes: false,
     end_offsets: [[0; 3], [8; 3]],
     end_bits: [8, 0, 0],
     index_offset: 16,
@@ -68,7 +73,9 @@ pub static ALPHA: Layout = Layout {
 /// BC7, whose line is mode 5 with one alpha: a third of its bits are then the same in every block.
 pub static BC7: Layout = Layout {
     bytes: 16,
-    head: 8,
+    // Mode 4 has a short head. Blocks of several subsets are only ever copied whole.
+    head: |bits| if bits & 0x1F == 0x10 { 6 } else { 8 },
+    has_palettes: true,
     end_offsets: [[8, 22, 36], [15, 29, 43]],
     end_bits: [7; 3],
     index_offset: 66,
@@ -131,8 +138,9 @@ impl Layout {
     }
 
     /// The bytes before the indices, and the rest.
-    pub fn split(&self, bits: Bits) -> [u64; 2] {
-        [(bits & ((1 << (8 * self.head)) - 1)) as u64, (bits >> (8 * self.head)) as u64]
+    pub fn split(&self, bits: Bits) -> [Bits; 2] {
+        let head = 8 * (self.head)(bits);
+        [bits & ((1 << head) - 1), bits >> head]
     }
 }
 

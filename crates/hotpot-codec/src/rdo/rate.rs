@@ -10,7 +10,7 @@ const REPEAT_BITS: f32 = 5.0;
 const EXTEND_BITS: f32 = 0.5;
 /// Shorter runs of bytes are not matched.
 const SHORTEST_MATCH: usize = 4;
-const TABLE_BITS: u32 = 15;
+const TABLE_BITS: u32 = 16;
 
 /// The cost of a match `distance` bytes back.
 pub fn match_bits(distance: usize) -> f32 {
@@ -69,11 +69,11 @@ impl<'a> History<'a> {
                 holds(at).then(|| (match_bits((now - at) * self.stride), now - at))
             }
         };
-        let head_mask = (1 << (8 * self.layout.head)) - 1;
+        let head_mask = (1 << (8 * (self.layout.head)(part))) - 1;
         let mut coding = Coding::default();
         for (half, mask) in [head_mask, !head_mask].into_iter().enumerate() {
-            let bytes = &halves[half].to_le_bytes()[..self.length(half)];
-            let literal = bytes.iter().map(|&byte| self.literal_bits[usize::from(byte)]).sum();
+            let bytes = &halves[half].to_le_bytes()[..self.length(part, half)];
+            let literal = bytes.iter().map(|&byte| self.literal_bits(byte)).sum();
             let found = find(half, mask).filter(|&(bits, _)| bits < literal && bytes.len() >= SHORTEST_MATCH);
             let (bits, distance) = found.unwrap_or((literal, 0));
             (coding.bits, coding.distances[half]) = (coding.bits + bits, distance);
@@ -99,7 +99,7 @@ impl<'a> History<'a> {
             if self.in_match {
                 self.distance = distance;
             } else {
-                for &byte in &halves[half].to_le_bytes()[..self.length(half)] {
+                for &byte in &halves[half].to_le_bytes()[..self.length(part, half)] {
                     self.literal_counts[usize::from(byte)] += 1;
                 }
             }
@@ -110,13 +110,25 @@ impl<'a> History<'a> {
         }
     }
 
-    fn length(&self, half: usize) -> usize {
-        [self.layout.head, self.layout.bytes - self.layout.head][half]
+    /// The bits that a `byte` takes when it is spelt out.
+    #[inline(always)]
+    pub fn literal_bits(&self, byte: u8) -> f32 {
+        self.literal_bits[usize::from(byte)]
+    }
+
+    fn length(&self, part: Bits, half: usize) -> usize {
+        let head = (self.layout.head)(part);
+        [head, self.layout.bytes - head][half]
     }
 }
 
-fn slots([head, tail]: [u64; 2]) -> [usize; 3] {
-    let hash = |value: u64| value.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+/// Its high bits depend on all those of `value`.
+pub fn hash(value: u64) -> u64 {
+    value.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+fn slots(halves: [Bits; 2]) -> [usize; 3] {
+    let [head, tail] = halves.map(|half| (half ^ half >> 64) as u64);
     [hash(head), hash(tail), hash(hash(head).rotate_left(32) ^ tail)]
         .map(|hash| (hash >> (64 - TABLE_BITS)) as usize)
 }

@@ -5,6 +5,7 @@ use fearless_simd::Level;
 use super::choice::Block;
 use super::layout::{Bits, Layout};
 use super::rate::History;
+use super::stock::Stock;
 use super::window::{Shape, Window};
 
 /// The price changes between segments of this many blocks.
@@ -34,15 +35,21 @@ struct Pass<'a> {
     run: &'a Run,
     history: History<'a>,
     window: Window,
+    stock: Option<Stock>,
     /// The error that may still be added.
     room: i64,
 }
 
 impl Run {
+    /// What the loss allows squared error to be multiplied by.
+    pub fn growth(&self) -> f64 {
+        libm::pow(10.0, f64::from(self.loss) / 10.0)
+    }
+
     /// The new part of each block.
     pub fn rewrite(&self, blocks: &[Block]) -> Vec<Bits> {
         let error: u64 = blocks.iter().map(|block| u64::from(block.error)).sum();
-        let allowed = (error as f64 * (libm::pow(10.0, f64::from(self.loss) / 10.0) - 1.0)).min(1e15);
+        let allowed = (error as f64 * (self.growth() - 1.0)).min(1e15);
         if allowed < 1.0 {
             return blocks.iter().map(|block| block.original).collect();
         }
@@ -92,16 +99,21 @@ impl Run {
 impl<'a> Pass<'a> {
     fn new(run: &'a Run, room: i64) -> Self {
         let window = Window::new(run.window, run.stride, run.layout.anchored);
-        Self { run, history: History::new(run.layout, run.stride), window, room }
+        let stock = run.layout.has_palettes.then(|| Stock::new(run.window / 4));
+        Self { run, history: History::new(run.layout, run.stride), window, stock, room }
     }
 
     /// Chooses the parts of `blocks` at `price` for each bit, and gives the error that they add.
     fn take(&mut self, blocks: &[Block], price: f32) -> i64 {
         let (layout, before) = (self.run.layout, self.room);
         for block in blocks {
-            let chosen = block.choose(self.run, &self.history, &self.window, price, self.room);
+            let chosen =
+                block.choose(self.run, &self.history, &self.window, self.stock.as_ref(), price, self.room);
             self.room -= i64::from(chosen.error) - i64::from(block.error);
             self.history.push(chosen.part, &chosen.coding);
+            if let Some(stock) = &mut self.stock {
+                stock.push(chosen.part);
+            }
             self.window.push(&Shape::of(&layout.decode(chosen.part)), (layout.is_line)(chosen.part));
         }
         before - self.room

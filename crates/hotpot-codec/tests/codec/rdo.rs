@@ -60,6 +60,20 @@ fn more_loss_compresses_better() {
 }
 
 #[test]
+fn bc7_borrows_the_palettes_of_earlier_blocks() {
+    // The grain is too strong for mode 5 and too random for indices to recur, but one line serves every block.
+    let mut noise = Noise(5);
+    let image = Image::from_fn(256, 128, |_, _| {
+        let grain = noise.byte() / 3;
+        let [r, g, b] = [90, 60, 20].map(|base| base + grain + noise.byte() % 6);
+        [r, g, b, 255]
+    });
+    let [plain, traded] =
+        [0.0, 1.5].map(|loss| zstd::bulk::compress(&image.encode(Bc7, &losing(loss)), 6).unwrap().len());
+    assert!(traded < plain * 75 / 100, "{plain} became {traded}");
+}
+
+#[test]
 fn clear_and_opaque_texels_stay_so() {
     let image = patchy(128, 64);
     for format in [Bc1a, Bc3, Bc7] {

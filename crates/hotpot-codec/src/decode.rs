@@ -2,6 +2,7 @@
 
 use hotpot_runtime::PixelFormat::{self, *};
 
+use crate::lanes::each;
 use crate::plain::{bytes, packed::Layout, wide};
 use crate::{Error, bc, bptc, etc, pvrtc};
 
@@ -15,11 +16,12 @@ pub fn decode(format: PixelFormat, width: u32, height: u32, data: &[u8]) -> Resu
         return Ok(texels);
     }
     let texels = to_floats(format, width, height, data)?.ok_or(Error::Unsupported(format))?;
-    Ok(texels.into_iter().map(to_unorm8).collect())
+    Ok(texels.iter().copied().map(to_unorm8).collect())
 }
 
+#[inline(always)]
 fn to_unorm8(texel: [f32; 4]) -> [u8; 4] {
-    texel.map(|value| wide::unorm(value, 8) as u8)
+    each!(c in 4 => wide::unorm(texel[c], 8) as u8)
 }
 
 /// Like [`decode`], at the format's full precision and range. Signed normalised formats map to 0..1.

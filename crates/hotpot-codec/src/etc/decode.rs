@@ -9,17 +9,18 @@ use super::eac::modifier;
 /// Decodes a block of ETC1 or of any ETC2 format.
 pub fn color<const BYTES: usize>(format: PixelFormat) -> impl Fn(&[u8; BYTES], &mut [[u8; 4]; 16]) {
     move |block, out| {
-        let mut texels = [0; 16];
+        let mut texels = [0_u32; 16];
         match format {
             PixelFormat::Etc2A1 => library::decode_etc2_rgba1_block(block, &mut texels),
             PixelFormat::Etc2Rgba => library::decode_etc2_rgba8_block(block, &mut texels),
             _ => library::decode_etc2_rgb_block(block, &mut texels),
         }
-        *out = texels.map(|texel| match texel.to_le_bytes() {
+        let has_holes = format == PixelFormat::Etc2A1;
+        for (out, bgra) in out.iter_mut().zip(texels) {
+            let rgba = bgra.swap_bytes().rotate_right(8);
             // The library leaves colour in a punched-through texel, where a GPU gives black.
-            [.., 0] if format == PixelFormat::Etc2A1 => [0; 4],
-            [b, g, r, a] => [r, g, b, a],
-        });
+            *out = if has_holes && rgba >> 24 == 0 { 0 } else { rgba }.to_le_bytes();
+        }
     }
 }
 

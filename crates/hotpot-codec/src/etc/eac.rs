@@ -157,6 +157,17 @@ impl<S: Simd> Search<S> {
 impl BlockEncoder<2> for Channel {
     #[inline(always)]
     fn encode<S: Simd>(&self, simd: S, texels: &[S::u32s; 16]) -> [S::u32s; 2] {
+        // Solid alpha is most of most images: its value, with every index at the 0 of table 13.
+        let is_alpha = self.channel == 3;
+        let solid_alpha = [texels[0] >> 24 | 0x4992_1D00, S::u32s::splat(simd, 0x2449_9224)];
+        if is_alpha {
+            let mut changes = texels[0] ^ texels[1];
+            each!(i in 14 => changes |= texels[0] ^ texels[i + 2]);
+            if (changes >> 24).simd_eq(0).all_true() {
+                return solid_alpha;
+            }
+        }
+
         let bytes: [Pair<S>; 8] = each!(i in 8 => {
             let [first, second] = each!(k in 2 => (texels[i % 2 * 8 + 4 * k + i / 2] >> (8 * self.channel)) & 0xFF);
             (first | second << 16).bitcast()
@@ -167,7 +178,7 @@ impl BlockEncoder<2> for Channel {
         }
         let lowest: S::u32s = (lowest.min(pairs::swapped::<S>(lowest))).bitcast();
         let highest: S::u32s = (highest.max(pairs::swapped::<S>(highest))).bitcast();
-        let (is_alpha, zero) = (self.channel == 3, splat(simd, 0.0));
+        let zero = splat(simd, 0.0);
         // Opaque and clear texels stay so. In other channels, a block with both ends is likely a mask.
         let (bottom, top) = ((lowest & 0xFF).simd_eq(0), (highest & 0xFF).simd_eq(255));
         let mut search = Search {
@@ -181,16 +192,11 @@ impl BlockEncoder<2> for Channel {
             error: S::i32s::splat(simd, i32::MAX),
         };
 
-        // Solid alpha is most of most images: its value, with every index at the 0 of table 13.
         let solid = search.lowest.simd_eq(search.highest);
-        let solid_alpha = [(lowest & 0xFF) | 0x4992_1D00, S::u32s::splat(simd, 0x2449_9224)];
-        if is_alpha && solid.all_true() {
-            return solid_alpha;
-        }
 
         // How many tables to try, how many moves with each, and how many more from the best.
         let (tables, moves, last_moves) = match self.effort {
-            Effort::Fast => (5, 1, 1),
+            Effort::Fast => (5 - usize::from(is_alpha), 1, 1),
             Effort::Balanced => (16, 1, 7),
             Effort::Best => (16, MOVES.len(), MOVES.len()),
         };

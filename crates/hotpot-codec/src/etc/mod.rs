@@ -118,10 +118,11 @@ type Part<'a> = &'a dyn Fn(Surface<'_>, &mut [u8]);
 
 /// Makes 16-byte blocks from two encoders of 8-byte ones, so that each kernel is compiled only once.
 fn in_pairs(surface: Surface<'_>, parts: [Part<'_>; 2], out: &mut [u8]) {
-    const ROWS: usize = 16;
-    let stripe_blocks = surface.width.div_ceil(4) * ROWS / 4;
+    // A stripe stays in the cache for the second encoder, and has enough left-over blocks to fill their lanes.
+    let rows = ((1 << 16) / surface.width).max(16).next_multiple_of(4);
+    let stripe_blocks = surface.width.div_ceil(4) * rows / 4;
     let mut encoded = Vec::new();
-    for (texels, out) in surface.texels.chunks(ROWS * surface.width).zip(out.chunks_mut(16 * stripe_blocks)) {
+    for (texels, out) in surface.texels.chunks(rows * surface.width).zip(out.chunks_mut(16 * stripe_blocks)) {
         encoded.resize(out.len() / 16, [0; 8]);
         for (index, part) in parts.iter().enumerate() {
             part(

@@ -54,22 +54,25 @@ impl Layout {
 
     /// Decodes `data` to the nearest bytes.
     pub fn decode(self, data: &[u8]) -> Vec<[u8; 4]> {
-        read(data, |word| {
-            from_fn(|c| self.field(word, c).map_or(255, |(field, top)| expand(field, top) as u8))
-        })
+        self.look_up(data, 255, |field, top| expand(field, top) as u8)
     }
 
     /// Decodes `data` exactly.
     pub fn decode_float(self, data: &[u8]) -> Vec<[f32; 4]> {
-        read(data, |word| {
-            from_fn(|c| self.field(word, c).map_or(1.0, |(field, top)| field as f32 / top as f32))
-        })
+        self.look_up(data, 1.0, |field, top| field as f32 / top as f32)
     }
 
-    /// A channel's value and the most that it could be, if the channel is stored.
-    fn field(self, word: [u8; 2], channel: usize) -> Option<(i32, i32)> {
-        let top = self.top(channel);
-        (top > 0).then(|| (i32::from(u16::from_le_bytes(word)) >> self.shifts[channel] & top, top))
+    /// Decodes by tables of what `convert` makes of a field and the most that it could be, as that divides.
+    fn look_up<T: Copy>(self, data: &[u8], absent: T, convert: impl Fn(i32, i32) -> T) -> Vec<[T; 4]> {
+        // A field's table repeats, so that the bits above it need no mask of their own.
+        let tables: [[T; 64]; 4] = from_fn(|c| match self.top(c) {
+            0 => [absent; 64],
+            top => from_fn(|bits| convert(bits as i32 & top, top)),
+        });
+        read(
+            data,
+            |word| each!(c in 4 => tables[c][usize::from(u16::from_le_bytes(word) >> self.shifts[c]) % 64]),
+        )
     }
 
     fn top(self, channel: usize) -> i32 {

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 use hotpot_runtime::PixelFormat::{self, *};
 
 use super::{read, write};
@@ -12,6 +13,9 @@ const RGB10A2: [u32; 4] = [10, 10, 10, 2];
 const RG11B10F: [u32; 4] = [11, 11, 10, 0];
 const RGB9E5: [u32; 4] = [9, 9, 9, 5];
 
+/// Half floats are converted this many texels at a time, which lets the CPU do several at once.
+const RUN: usize = 256;
+
 /// Encodes `texels`, or gives `None` for a format of another kind. Values out of range are clamped.
 pub fn encode(format: PixelFormat, texels: &[[f32; 4]], out: &mut [u8]) -> Option<()> {
     let channels = format.info().channels.len();
@@ -19,9 +23,7 @@ pub fn encode(format: PixelFormat, texels: &[[f32; 4]], out: &mut [u8]) -> Optio
         R16 | Rg16 | Rgba16 => {
             write_channels(texels, channels, out, |value| (unorm(value, 16) as u16).to_le_bytes())
         }
-        R16f | Rg16f | Rgba16f => write_channels(texels, channels, out, |value| {
-            f16::from_f32(value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32())).to_le_bytes()
-        }),
+        R16f | Rg16f | Rgba16f => write_halves(texels, channels, out),
         R32f | Rgba32f => write_channels(texels, channels, out, f32::to_le_bytes),
         Rgb10a2 => write(texels, out, |texel| join(RGB10A2, from_fn(|c| unorm(texel[c], RGB10A2[c])))),
         Rg11b10f => write(texels, out, |[r, g, b, _]| {
@@ -40,7 +42,7 @@ pub fn decode(format: PixelFormat, data: &[u8]) -> Option<Vec<[f32; 4]>> {
         R16 | Rg16 | Rgba16 => {
             read_channels(data, channels, |bytes| f32::from(u16::from_le_bytes(bytes)) / 65535.0)
         }
-        R16f | Rg16f | Rgba16f => read_channels(data, channels, |bytes| f16::from_le_bytes(bytes).to_f32()),
+        R16f | Rg16f | Rgba16f => read_halves(data, channels),
         R32f | Rgba32f => read_channels(data, channels, f32::from_le_bytes),
         Rgb10a2 => read(data, |word| {
             let fields = split(RGB10A2, word);
@@ -62,29 +64,57 @@ pub fn decode(format: PixelFormat, data: &[u8]) -> Option<Vec<[f32; 4]>> {
 }
 
 /// The nearest of the `bits`-bit values that stand for 0 to 1.
+#[inline(always)]
 pub fn unorm(value: f32, bits: u32) -> u32 {
-    (value.clamp(0.0, 1.0) * top(bits) as f32 + 0.5) as u32
+    // Adding 2²³ rounds to a whole number in the low bits. Unlike a cast, it works on several at once.
+    let scaled = if value > 0.0 { value.min(1.0) * top(bits) as f32 } else { 0.0 };
+    (scaled + 8_388_608.0).to_bits() & top(bits)
 }
 
-fn write_channels<const BYTES: usize>(
-    texels: &[[f32; 4]],
+fn write_halves(texels: &[[f32; 4]], channels: usize, out: &mut [u8]) {
+    let (mut floats, mut halves) = ([0.0; 4 * RUN], [f16::ZERO; 4 * RUN]);
+    for (texels, out) in texels.chunks(RUN).zip(out.chunks_mut(2 * channels * RUN)) {
+        for (float, value) in floats.iter_mut().zip(texels.as_flattened()) {
+            *float = value.clamp(f16::MIN.to_f32_const(), f16::MAX.to_f32_const());
+        }
+        halves[..4 * texels.len()].convert_from_f32_slice(&floats[..4 * texels.len()]);
+        write_channels(halves.as_chunks().0, channels, out, f16::to_le_bytes);
+    }
+}
+
+fn read_halves(data: &[u8], channels: usize) -> Vec<[f32; 4]> {
+    let mut texels = vec![[0.0; 4]; data.len() / (2 * channels)];
+    for (texels, data) in texels.chunks_mut(RUN).zip(data.chunks(2 * channels * RUN)) {
+        read_channels(data, channels, f16::from_le_bytes)
+            .as_flattened()
+            .convert_to_f32_slice(texels.as_flattened_mut());
+    }
+    texels
+}
+
+fn write_channels<T: Copy, const BYTES: usize>(
+    texels: &[[T; 4]],
     channels: usize,
     out: &mut [u8],
-    convert: impl Fn(f32) -> [u8; BYTES],
+    convert: impl Fn(T) -> [u8; BYTES],
 ) {
-    for (out, texel) in out.as_chunks_mut().0.chunks_exact_mut(channels).zip(texels) {
+    let out = out.as_chunks_mut().0;
+    if channels == 4 {
+        return out.iter_mut().zip(texels.as_flattened()).for_each(|(out, &value)| *out = convert(value));
+    }
+    for (out, texel) in out.chunks_exact_mut(channels).zip(texels) {
         out.iter_mut().zip(texel).for_each(|(out, &value)| *out = convert(value));
     }
 }
 
-fn read_channels<const BYTES: usize>(
+fn read_channels<T: Copy + From<u8>, const BYTES: usize>(
     data: &[u8],
     channels: usize,
-    convert: impl Fn([u8; BYTES]) -> f32,
-) -> Vec<[f32; 4]> {
-    let texel = |values: &[[u8; BYTES]]| {
-        from_fn(|c| values.get(c).map_or(f32::from(c == 3), |&bytes| convert(bytes)))
-    };
+    convert: impl Fn([u8; BYTES]) -> T,
+) -> Vec<[T; 4]> {
+    let absent = [0, 0, 0, 1].map(T::from);
+    let texel =
+        |values: &[[u8; BYTES]]| from_fn(|c| values.get(c).map_or(absent[c], |&bytes| convert(bytes)));
     data.as_chunks().0.chunks_exact(channels).map(texel).collect()
 }
 

@@ -1,7 +1,7 @@
 //! The modes of UASTC, as data.
 
 use super::patterns::{HALVES, JOINED, Patterns, THIRDS, UNCUT};
-use crate::astc::fast::ranges::{COLORS, Range};
+use crate::astc::ldr::ranges::{COLORS, Range};
 
 /// The channels that endpoints store.
 #[derive(Clone, Copy, PartialEq)]

@@ -60,7 +60,8 @@ impl Wishes {
     #[inline(always)]
     fn key(run: &Run) -> usize {
         let [red, green, blue] = run.wish.color.map(usize::from);
-        let hue = usize::from(run.is_grey) << 10 | (red + 48 - green) % 32 << 5 | (blue + 48 - green) % 32;
+        let hue =
+            usize::from(run.is_grey) << 10 | ((red + 48 - green) % 32) << 5 | ((blue + 48 - green) % 32);
         hue << 8 | green << 3 | usize::from(run.wish.table)
     }
 

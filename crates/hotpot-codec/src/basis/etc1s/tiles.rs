@@ -180,7 +180,7 @@ fn seek_clamping<S: Simd>(simd: S, run: &mut Run, texels: &[u32; 16], weights: [
     let (energy, own) =
         (block.energy(weights), block.scores(&endpoint::Palette::new(run.wish, weights)).best_selector());
     let light = own >> 1 & FLAT[1];
-    for selector in [own, 3 * light, 2 * light, 2 * light | FLAT[1], light, light | FLAT[2]] {
+    for selector in [own, 3 * light, 2 * light, (2 * light) | FLAT[1], light, light | FLAT[2]] {
         let wish = Endpoint::fit(simd, &groups(texels, selector), weights).0;
         let error = block.scores(&endpoint::Palette::new(wish, weights)).least().reduce_sum() + energy;
         if error < run.error {

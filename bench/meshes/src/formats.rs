@@ -8,7 +8,9 @@ use crate::shapes::Shape;
 
 /// The material library of an OBJ with many materials.
 pub fn library() -> String {
-    (0..5000).map(|number| format!("newmtl m{number}\nKd {} 1 1\nmap_Kd skin.png\n", number as f32 / 5000.0)).collect()
+    (0..5000)
+        .map(|number| format!("newmtl m{number}\nKd {} 1 1\nmap_Kd skin.png\n", number as f32 / 5000.0))
+        .collect()
 }
 
 impl Shape {
@@ -42,7 +44,11 @@ impl Shape {
             }
             write!(out, "f")?;
             for index in face.iter().map(|index| index + 1) {
-                if self.uvs.is_empty() { write!(out, " {index}") } else { write!(out, " {index}/{index}/{index}") }?;
+                if self.uvs.is_empty() {
+                    write!(out, " {index}")
+                } else {
+                    write!(out, " {index}/{index}/{index}")
+                }?;
             }
             writeln!(out)?;
         }
@@ -64,7 +70,11 @@ impl Shape {
         if !self.colors.is_empty() {
             writeln!(out, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
         }
-        writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", self.faces().len())?;
+        writeln!(
+            out,
+            "element face {}\nproperty list uchar int vertex_indices\nend_header",
+            self.faces().len()
+        )?;
         let mut put = |text: std::fmt::Arguments, bytes: &[u8]| {
             if is_text { out.write_fmt(text) } else { out.write_all(bytes) }
         };
@@ -99,8 +109,11 @@ impl Shape {
 
     /// With exponents, as the format asks and CAD programs write.
     fn text_stl(&self, out: &mut impl Write) -> Result<()> {
-        let lines: Vec<_> =
-            self.positions.iter().map(|[x, y, z]| format!("      vertex {x:.6e} {y:.6e} {z:.6e}\n")).collect();
+        let lines: Vec<_> = self
+            .positions
+            .iter()
+            .map(|[x, y, z]| format!("      vertex {x:.6e} {y:.6e} {z:.6e}\n"))
+            .collect();
         writeln!(out, "solid shape")?;
         for face in self.faces() {
             writeln!(out, "  facet normal 0.000000e+00 0.000000e+00 1.000000e+00\n    outer loop")?;
@@ -122,21 +135,27 @@ impl Shape {
             FbxNode(name, vec![id(0)], children)
         };
         let ends_face = |at: usize| (at + 1).is_multiple_of(self.face_size);
-        let rings = self.corners.iter().enumerate().map(|(at, &index)| if ends_face(at) { !index } else { index });
+        let rings =
+            self.corners.iter().enumerate().map(|(at, &index)| if ends_face(at) { !index } else { index });
         let normals: Vec<_> = self.corners.iter().flat_map(|&index| self.normals[index as usize]).collect();
         let uv_indices = fbx_array(b'i', self.corners.iter().map(|index| index.to_le_bytes()));
         let arrays = vec![
             leaf("Vertices", doubles(self.positions.as_flattened())),
             leaf("PolygonVertexIndex", fbx_array(b'i', rings.map(u32::to_le_bytes))),
             layer("LayerElementNormal", "Direct", vec![leaf("Normals", doubles(&normals))]),
-            layer("LayerElementUV", "IndexToDirect", vec![leaf("UV", doubles(self.uvs.as_flattened())), leaf("UVIndex", uv_indices)]),
+            layer(
+                "LayerElementUV",
+                "IndexToDirect",
+                vec![leaf("UV", doubles(self.uvs.as_flattened())), leaf("UVIndex", uv_indices)],
+            ),
         ];
         let object = |kind, number, children| {
             FbxNode(kind, vec![id(number), text(&format!("shape\0\x01{kind}")), text("Mesh")], children)
         };
         let link = |from, to| FbxNode("C", vec![text("OO"), id(from), id(to)], Vec::new());
         let mut file = [b"Kaydara FBX Binary  \0\x1A\0", &7400_u32.to_le_bytes()[..]].concat();
-        FbxNode("Objects", Vec::new(), vec![object("Geometry", 1, arrays), object("Model", 2, Vec::new())]).write(&mut file);
+        FbxNode("Objects", Vec::new(), vec![object("Geometry", 1, arrays), object("Model", 2, Vec::new())])
+            .write(&mut file);
         FbxNode("Connections", Vec::new(), vec![link(2, 0), link(1, 2)]).write(&mut file);
         out.write_all(&[&file[..], &[0; 13]].concat())
     }
@@ -145,7 +164,8 @@ impl Shape {
     fn lua(&self, out: &mut impl Write) -> Result<()> {
         writeln!(out, "return\n{{\n\tvertices =\n\t{{")?;
         for index in self.corners.iter().map(|&index| index as usize) {
-            let ([x, y, z], [nx, ny, nz], [u, v]) = (self.positions[index], self.normals[index], self.uvs[index]);
+            let ([x, y, z], [nx, ny, nz], [u, v]) =
+                (self.positions[index], self.normals[index], self.uvs[index]);
             writeln!(out, "\t\t{{\n\t\t\tposition = {{ {x:.6}, {y:.6}, {z:.6} }},")?;
             writeln!(
                 out,
@@ -154,7 +174,9 @@ impl Shape {
             writeln!(out, "\t\t\tuv = {{ {u:.6}, {v:.6} }},\n\t\t}},")?;
         }
         writeln!(out, "\t}},\n\tindices =\n\t{{")?;
-        (0..self.corners.len()).step_by(3).try_for_each(|at| writeln!(out, "\t\t{at}, {}, {},", at + 1, at + 2))?;
+        (0..self.corners.len())
+            .step_by(3)
+            .try_for_each(|at| writeln!(out, "\t\t{at}, {}, {},", at + 1, at + 2))?;
         writeln!(out, "\t}},\n}}")
     }
 }
@@ -179,5 +201,6 @@ fn fbx_array<const SIZE: usize>(kind: u8, items: impl Iterator<Item = [u8; SIZE]
     let items: Vec<_> = items.collect();
     let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     let packed = packer.write_all(items.as_flattened()).and_then(|()| packer.finish()).unwrap();
-    [&[kind], [items.len() as u32, 1, packed.len() as u32].map(u32::to_le_bytes).as_flattened(), &packed].concat()
+    [&[kind], [items.len() as u32, 1, packed.len() as u32].map(u32::to_le_bytes).as_flattened(), &packed]
+        .concat()
 }

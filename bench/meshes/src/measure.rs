@@ -19,10 +19,16 @@ pub fn run(folder: &Path, words: Words) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-/// Each contestant's best time, over interleaved rounds: two, and as many more as start within `span`.
-pub fn race<const N: usize>(span: Duration, mut contestants: [&mut dyn FnMut() -> Duration; N]) -> [Duration; N] {
+/// Each contestant's best time, over interleaved rounds: as many as start within `span`, and a second
+/// unless the first takes seconds.
+pub fn race<const N: usize>(
+    span: Duration,
+    mut contestants: [&mut dyn FnMut() -> Duration; N],
+) -> [Duration; N] {
     let (mut best, started) = ([Duration::MAX; N], Instant::now());
-    for _ in (0..).take_while(|&round| round < 2 || started.elapsed() < span) {
+    for _ in
+        (0..).take_while(|&round| started.elapsed() < if round < 2 { Duration::from_secs(3) } else { span })
+    {
         for (best, contestant) in best.iter_mut().zip(&mut contestants) {
             *best = contestant().min(*best);
         }

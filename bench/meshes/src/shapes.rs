@@ -69,7 +69,8 @@ impl Shape {
     pub fn scan(side: u32) -> Self {
         let (mut random, mut shape) = (Random(2), Self { face_size: 3, ..Self::default() });
         for index in 0..side * side {
-            let ([x, y, z], [across, down]) = (random.point(), [index % side, index / side].map(|at| at as f32));
+            let ([x, y, z], [across, down]) =
+                (random.point(), [index % side, index / side].map(|at| at as f32));
             let hill = 20.0 * (across / 31.0).sin() * (down / 47.0).cos();
             shape.positions.push([across + 0.6 * x, hill + 0.3 * y, down + 0.6 * z]);
             shape.colors.push([x, y, z].map(|value| (100.0 + 50.0 * value + hill) as u8));
@@ -91,7 +92,8 @@ impl Shape {
         let (mut random, mut shape) = (Random(3), Self::default());
         for number in 0..count {
             let size = random.point();
-            let corner = |bits: u32| std::array::from_fn(|axis| (bits >> axis & 1) as f32 * (1.0 + size[axis]));
+            let corner =
+                |bits: u32| std::array::from_fn(|axis| (bits >> axis & 1) as f32 * (1.0 + size[axis]));
             shape.positions.extend((0..8).map(|bits| plot(number, corner(bits))));
             shape.corners.extend(SIDES.map(|corner| 8 * number as u32 + corner));
         }
@@ -106,7 +108,12 @@ impl Shape {
             plot(index / (2 * teeth), [radius * cos, 0.0, -radius * sin])
         };
         let positions: Vec<_> = (0..count * 2 * teeth).map(corner).collect();
-        Self { corners: (0..positions.len() as u32).collect(), positions, face_size: 2 * teeth, ..Self::default() }
+        Self {
+            corners: (0..positions.len() as u32).collect(),
+            positions,
+            face_size: 2 * teeth,
+            ..Self::default()
+        }
     }
 
     /// Cones whose tips each have `valence` triangles.

@@ -63,7 +63,8 @@ const ROWS: &[(&str, &str, Option<&str>)] = &[
 /// Runs the rows that are `wanted`.
 pub fn run(bench: &Bench, wanted: &dyn Fn(&str) -> bool) {
     for &(command, extension, peer_flags) in ROWS {
-        let name = if extension.is_empty() { command.to_owned() } else { format!("{command} to {extension}") };
+        let name =
+            if extension.is_empty() { command.to_owned() } else { format!("{command} to {extension}") };
         if wanted(&format!("sweep {name}")) {
             println!("{name:<52}{}", row(bench, command, extension, peer_flags));
         }
@@ -85,19 +86,29 @@ fn row(bench: &Bench, command: &str, extension: &str, peer_flags: Option<&str>) 
         _ => ours.extend(["-o", &out]),
     }
     let peer = peer_flags.map(|flags| {
-        ["gltfpack", "-i", input, "-o", "peer.glb"].into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>()
+        ["gltfpack", "-i", input, "-o", "peer.glb"]
+            .into_iter()
+            .chain(flags.split_whitespace())
+            .collect::<Vec<_>>()
     });
-    let [own_time, peer_time, reading] = race(Duration::from_millis(300), [
-        &mut || {
-            start_afresh();
-            time_command(folder, &ours, &out)
-        },
-        &mut || peer.as_ref().map_or(Duration::ZERO, |peer| time_command(folder, peer, "peer.glb")),
-        &mut || time(|| read_through(&folder.join(input))),
-    ])
+    let [own_time, peer_time, reading] = race(
+        Duration::from_millis(300),
+        [
+            &mut || {
+                start_afresh();
+                time_command(folder, &ours, &out)
+            },
+            &mut || peer.as_ref().map_or(Duration::ZERO, |peer| time_command(folder, peer, "peer.glb")),
+            &mut || time(|| read_through(&folder.join(input))),
+        ],
+    )
     .map(milliseconds);
     start_afresh();
     let own = format!("{own_time:>8.1} ms{:>6.0} MiB   read{reading:>6.1} ms", peak_memory(folder, &ours));
     let Some(peer) = peer else { return own };
-    format!("{own}   gltfpack{peer_time:>8.1} ms{:>6.0} MiB{:>6.2}x", peak_memory(folder, &peer), peer_time / own_time)
+    format!(
+        "{own}   gltfpack{peer_time:>8.1} ms{:>6.0} MiB{:>6.2}x",
+        peak_memory(folder, &peer),
+        peer_time / own_time
+    )
 }

@@ -49,9 +49,12 @@ impl Bench {
     /// Times hotpot, with its defaults, beside a peer that writes `peer.glb`.
     fn beside(&self, input: &str, peer: &[&str], speed: Option<f64>, memory: Option<f64>) {
         let (folder, ours) = (&self.folder, [&self.hotpot, "mesh", input, "-o", "ours.hmesh"]);
-        let times = race(SPAN, [&mut || time_command(folder, &ours, "ours.hmesh"), &mut || {
-            time_command(folder, peer, "peer.glb")
-        }]);
+        let times = race(
+            SPAN,
+            [&mut || time_command(folder, &ours, "ours.hmesh"), &mut || {
+                time_command(folder, peer, "peer.glb")
+            }],
+        );
         row("time", "ms", times.map(milliseconds), speed);
         row("memory", "MiB", [&ours, peer].map(|words| peak_memory(folder, words)), memory);
     }
@@ -64,9 +67,12 @@ impl Bench {
             let (folder, ours) =
                 (&self.folder, [&[&self.hotpot, "mesh", input, "-o", "ours.hmesh"], alike].concat());
             let peer = ["gltfpack", "-i", input, "-o", "peer.glb"];
-            let times = race(SPAN, [&mut || time_command(folder, &ours, "ours.hmesh"), &mut || {
-                time_command(folder, &peer, "peer.glb")
-            }]);
+            let times = race(
+                SPAN,
+                [&mut || time_command(folder, &ours, "ours.hmesh"), &mut || {
+                    time_command(folder, &peer, "peer.glb")
+                }],
+            );
             row("time, same attributes", "ms", times.map(milliseconds), speed);
         }
         let ours = self.read("ours.hmesh");

@@ -181,6 +181,8 @@ impl Hint {
                 let values =
                     [("usage", usage.to_string().into()), ("wrap", wrap.into())].into_iter().chain(cutoff);
                 let values = values.chain(ignores_alpha.then(|| ("swizzle", "rgb1".into())));
+                // MTL and FBX have one slot for normal maps and bump maps, and give no scale in texels.
+                let values = values.chain((usage == Usage::Normal).then(|| ("bump", 4.into())));
                 let values = values.chain(ignores_metadata.then(|| ("metadata", false.into())));
                 values.map(|(key, value)| setting(key, value, "a model's material")).collect()
             }

@@ -107,6 +107,7 @@ impl Palette {
     pub fn cheapen(&self, mut block: Bits, texels: &Texels, price: impl Fn(u8) -> f32) -> Bits {
         for line in self.lines() {
             let (errors, mut offset) = (line.errors(texels), line.offset);
+            #[allow(clippy::needless_range_loop, reason = "it is the inner index")]
             for texel in 0..16 {
                 let bits = line.index_bits - u32::from(texel == 0);
                 let (pair, shift, last) = ((block >> (offset / 8 * 8)) as u16, offset % 8, (1 << bits) - 1);

@@ -1,6 +1,7 @@
 //! Images to GPU textures: usage → colour space → resize → mips → encode → container.
 
 mod arrange;
+mod bump;
 mod choose;
 pub mod compare;
 mod coverage;

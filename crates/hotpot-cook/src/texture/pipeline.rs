@@ -15,7 +15,7 @@ use super::source::{Interruption, Picture, Source, Traits};
 use super::space::Space;
 use super::stripes::Feed;
 use super::write::File;
-use super::{Channels, Cooked, Recipe, Shape, Usage, WrapMode, cube};
+use super::{Channels, Cooked, Recipe, Shape, Usage, WrapMode, bump, cube};
 
 type Result<T> = std::result::Result<T, Interruption>;
 
@@ -29,7 +29,9 @@ impl<'a> Job<'a> {
     pub fn new(sources: &'a [Source<'a>], recipe: &Recipe) -> crate::Result<Self> {
         let sources = Arrangement::new(sources, &recipe.settings)?;
         let usage = usage_of(recipe, &sources);
-        let relevant = Traits { opaque: true, grey: usage.is_mask(), no_blue: usage == Usage::Normal };
+        let may_be_heights = usage == Usage::Normal && recipe.settings.bump.is_some();
+        let relevant =
+            Traits { opaque: true, grey: usage.is_mask() || may_be_heights, no_blue: usage == Usage::Normal };
         let traits = sources.pictures().try_fold(relevant, |traits, picture| picture.judge(traits))?;
         Ok(Self { sources, traits })
     }
@@ -179,7 +181,11 @@ impl<'a> Pipeline<'a> {
         let open = |chain: &Vec<&'a Picture<'a>>| {
             Ok(Feed::Streamed(Box::new(chain[given].rows(&self.plan.wanted, self.traits, self.clamped)?)))
         };
-        let pictures = self.sources.chains.iter().map(open).collect::<Result<Vec<_>>>()?;
+        let mut pictures = self.sources.chains.iter().map(open).collect::<Result<Vec<_>>>()?;
+        if let Some(scale) = self.plan.bump {
+            let normals = |heights| Feed::Held(bump::normals(heights, scale, self.plan.wrap.planar()));
+            pictures = hold(pictures)?.iter().map(normals).collect();
+        }
         let size = self.sources.size;
         let planes: Vec<Plane<T>> = match &self.sources.cut {
             Cut::Whole => return Ok(pictures),

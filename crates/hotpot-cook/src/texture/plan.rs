@@ -22,6 +22,8 @@ pub(super) struct Plan {
     pub space: Space,
     pub filter: Filter,
     pub wrap: Wrap,
+    /// How many texels white is above black, if the sources are heights to make normals from.
+    pub bump: Option<f32>,
     /// Whether colour has yet to be multiplied by alpha.
     pub premultiplies: bool,
     /// Whether mips keep the share of texels that pass the alpha test.
@@ -54,6 +56,11 @@ impl Plan {
         recipe.check_shape(sources.shape)?;
         if let Cut::Channels(channels) = sources.cut {
             traits = Traits { opaque: channels.0[3].1 == Swizzle::ONE, ..Traits::NONE };
+        }
+        let bump =
+            settings.bump.filter(|_| usage == Usage::Normal && traits.grey).map(|scale| scale.get().into());
+        if bump.is_some() {
+            traits = Traits { grey: false, no_blue: false, ..traits };
         }
         let swizzle = settings.swizzle.unwrap_or_default().0;
         let opaque = swizzle[3] == Swizzle::ONE || (swizzle[3] == Swizzle::ALPHA && traits.opaque);
@@ -156,6 +163,7 @@ impl Plan {
             space,
             filter,
             wrap: settings.wrap.unwrap_or_default(),
+            bump,
             premultiplies,
             keeps_coverage: has_alpha_test && usage.is_color() && !traits.opaque && keeps_alpha,
             opaque,

@@ -89,6 +89,11 @@ pub struct TextureSettings {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub normal_y: Option<NormalY>,
+    /// With usage = normal, take a grey image for heights, with white this many texels above black.
+    /// Default: 4 for a model's images, else a grey image is not converted
+    #[arg(long, value_name = "TEXELS")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bump: Option<std::num::NonZeroU16>,
     /// Whether to mark colour as sRGB where the file can say so. Default: true, unless the platform
     /// has no sRGB formats
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]

@@ -100,6 +100,7 @@ pub fn costs<S: Simd, const C: usize>(simd: S, pairs: &[Pair<S, C>], grey: bool)
             } else {
                 zero + 1.0
             };
+            #[allow(clippy::needless_range_loop, reason = "the index is a count of channels too")]
             for alpha in 0..C - 2 {
                 let class = form.class() + alpha;
                 let cost = Cost::<S> {

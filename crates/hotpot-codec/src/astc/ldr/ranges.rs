@@ -112,12 +112,6 @@ impl Range {
         Rounding::<S>::new(&each!(i in 4 => S::u32s::splat(ideal.token(), words[i])), self.top).nearest(ideal)
     }
 
-    /// How a value in the set is stored: its digit above its bits.
-    #[inline(always)]
-    pub fn code(&self, value: u8) -> u8 {
-        self.codes[usize::from(value)]
-    }
-
     /// A sequence of values from the set. Zeros follow them, to fill the last group of digits.
     pub fn pack(&self, values: &[u8]) -> u128 {
         match self.base {

@@ -59,7 +59,7 @@ fn measure<T: Sample>(
     let source = job.first_image::<T>(recipe, &plan)?;
     let wanted = plan.finished(&recipe.settings, &source);
     let as_stored = Wanted { content: Content::Data, straight: false, ..plan.wanted };
-    let mut found: Plane<T> = read_as(&Source::open(cooked, false)?.chains[0][0], &as_stored)?;
+    let mut found: Plane<T> = read_as(&Source::open(cooked, Default::default())?.chains[0][0], &as_stored)?;
     // From here on, enlarge as a GPU does: bilinearly, and with no regard to alpha.
     let judge = Judge { by_angle: false, alpha_test: None, ..Judge::new(&plan) };
     (plan.filter, plan.space.weighted, plan.space.normal) = (Filter::Tent, false, false);

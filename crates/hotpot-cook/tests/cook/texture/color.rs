@@ -194,3 +194,13 @@ fn channels_are_swizzled_inverted_and_packed() {
     }
     assert!(try_cook(&files, "channels=r,r,r").unwrap_err().message.contains("3 images"));
 }
+
+#[test]
+fn a_grey_bump_map_becomes_normals_and_a_normal_map_is_left_alone() {
+    // White is 51 texels high, so this rises by a texel for each one to the right, and as much going up.
+    let slope =
+        png(8, 8, |x, y| [[(5 * (x + 7 - y)) as u8; 3].as_slice(), &[255]].concat().try_into().unwrap());
+    assert_near(level(&cook(&slope, "usage=normal bump=51"), 0)[(3, 3)].0, [54, 54, 201, 255], 1);
+    let normals = png(8, 8, |x, _| [100 + x as u8, 128, 250, 255]);
+    assert_eq!(cook(&normals, "usage=normal bump=51").bytes, cook(&normals, "usage=normal").bytes);
+}

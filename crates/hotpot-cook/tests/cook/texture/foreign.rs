@@ -127,7 +127,7 @@ fn a_ktx_whose_rows_are_not_padded_is_told_from_a_short_one() {
 #[test]
 fn ktx2_swizzles_are_applied() {
     assert_eq!(texel(&ktx2(16, [1, 1], 0, "KTXswizzle\0rrrg\0", &[9, 200])), [9, 9, 9, 200]);
-    assert_eq!(texel(&ktx2(9, [1, 1], 0, "KTXswizzle\0000r", &[9])), [0, 0, 0, 9]);
+    assert_eq!(texel(&ktx2(9, [1, 1], 0, "KTXswizzle\x00000r", &[9])), [0, 0, 0, 9]);
     assert_eq!(desc(&ktx2(16, [1, 1], 0, "KTXswizzle\0rg01\0", &[9, 200])).swizzle, Swizzle::NONE);
 }
 

@@ -81,7 +81,6 @@ impl Range {
     }
 
     /// A value's digit, above its plain bits.
-    #[cfg(feature = "basis")]
     #[inline(always)]
     pub fn code(&self, value: u8) -> u8 {
         self.codes[usize::from(value)]

@@ -59,6 +59,8 @@ impl State {
     }
 
     fn take_lock(&self, waiting: impl Fn()) -> io::Result<Lock> {
+        // A file that says it is deleted, time after time, is only damaged.
+        let mut retries = 0..8;
         loop {
             std::fs::create_dir_all(&self.folder)?;
             // The state may have come with a checkout, and must not lead a write to some other file.
@@ -83,10 +85,10 @@ impl State {
             }
             let mut count = [0; 8];
             let generation = match file.read_exact(&mut count).map(|()| u64::from_le_bytes(count)) {
-                Ok(DELETED) => continue,
-                Ok(last) => last + 1,
+                Ok(DELETED) if retries.next().is_some() => continue,
+                Ok(last @ ..DELETED) => last + 1,
                 // Starting from the time keeps a new folder's count apart from an old one's.
-                Err(_) => std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64,
+                _ => std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64,
             };
             let lock = Lock { file, generation };
             return lock.write(generation).map(|()| lock);

@@ -151,3 +151,10 @@ fn a_symlink_in_the_state_is_not_written_through() {
     project.build_as_if_clean();
     assert_eq!(project.text("../precious"), "precious text");
 }
+
+#[test]
+fn a_lock_file_of_all_ones_does_not_stall_the_build() {
+    let project = Project::new();
+    project.write("a.txt", "a").write("cooked/.hotpot/lock", [0xFF; 64]).build_as_if_clean();
+    assert_eq!(project.outputs(), ["desktop/a.txt"]);
+}

@@ -43,7 +43,7 @@ def cargo(*arguments: str, **variables: str) -> None:
         "CARGO_INCREMENTAL": "0",
         "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER": "aarch64-linux-gnu-gcc",
     }
-    run(TOOLS / "rust-cross/bin/cargo", *arguments, "--locked", env=environment | variables, cwd=ROOT)
+    run(TOOLS / "rust-cross/bin/cargo", *arguments, "--locked", env=environment | variables, cwd=ROOT, timeout=1800)
 
 
 class Portability(Check):

@@ -161,10 +161,13 @@ impl<'a> Surroundings<'a> {
         let format = self.format()?;
         let bytes = std::fs::read(self.sources.file(self.model))
             .map_err(|error| hotpot_cook::Error::new(format!("cannot read: {error}")))?;
-        let is_script = format == mesh::Format::Lua && !mesh::is_lua_mesh(&bytes);
-        let references = (!is_script)
-            .then(|| guarded(|| mesh::references(&mesh::Source { format, input: &bytes, files: self })));
-        Ok((Digest::of(&bytes), references.transpose()?))
+        let references = || {
+            let is_script = format == mesh::Format::Lua && !mesh::is_lua_mesh(&bytes);
+            let source = mesh::Source { format, input: &bytes, files: self };
+            (!is_script).then(|| guarded(|| mesh::references(&source)))
+        };
+        let (references, digest) = rayon::join(references, || Digest::of(&bytes));
+        Ok((digest, references.transpose()?))
     }
 
     fn examine(&self) -> hotpot_cook::Result<Findings> {

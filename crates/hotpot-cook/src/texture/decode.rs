@@ -9,8 +9,9 @@ use image::{DynamicImage, ImageBuffer, ImageFormat};
 use rayon::prelude::*;
 
 use super::plane::Sample;
-use super::source::check_size;
-use super::space::{Space, srgb_to_linear};
+use super::read_plane;
+use super::source::{Picture, check_size};
+use super::space::Space;
 use super::write::Png;
 use crate::error::bail;
 use crate::{Error, Result};
@@ -186,11 +187,13 @@ pub fn to_png(image: DynamicImage, content: Content) -> Result<Vec<u8>> {
 
 /// A decoded image as an OpenEXR file. Colour is taken off the sRGB curve.
 pub fn to_exr(image: DynamicImage, content: Content) -> Result<Vec<u8>> {
-    let mut floats = image.into_rgba32f();
-    if content == Content::Color {
-        let texels = floats.as_chunks_mut::<4>().0.par_iter_mut();
-        texels.for_each(|texel| texel[..3].iter_mut().for_each(|value| *value = srgb_to_linear(*value)));
-    }
+    let floats = if content == Content::Color {
+        let plane = read_plane::<f32>(&Picture::decoded(image), Content::Light)?;
+        let (width, height) = (plane.width as u32, plane.height as u32);
+        ImageBuffer::from_raw(width, height, plane.texels.into_flattened()).expect("a plane is whole")
+    } else {
+        image.into_rgba32f()
+    };
     let mut file = Cursor::new(Vec::new());
     floats.write_to(&mut file, ImageFormat::OpenExr).map_err(Error::new)?;
     Ok(file.into_inner())

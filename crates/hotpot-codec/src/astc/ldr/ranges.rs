@@ -106,6 +106,7 @@ impl Range {
 
     /// The nearest value in the set, or very nearly.
     #[inline(always)]
+    #[cfg_attr(not(feature = "basis"), allow(dead_code, reason = "UASTC uses it"))]
     pub fn nearest<S: Simd>(&self, ideal: S::f32s) -> S::f32s {
         let words = self.words();
         Rounding::<S>::new(&each!(i in 4 => S::u32s::splat(ideal.token(), words[i])), self.top).nearest(ideal)

@@ -2,7 +2,7 @@
 //!
 //! `bench-textures [ROW…]` runs the rows `bc1`, `bc7`, `folder` and `rdo`, or those named. It takes
 //! the programs from `$HOTPOT` and `$CTT`, and images from `$HOTPOT_CORPUS`.
-//! `bench-textures sweep SIDE [TEXT]` times every feature, or those whose row has some text.
+//! `bench-textures sweep SIDE [TEXT]…` times every feature, or the rows that hold any of the texts.
 
 mod commands;
 mod images;
@@ -36,10 +36,10 @@ fn main() -> Result<()> {
         corpus: setting("HOTPOT_CORPUS", repository.join("../shared/corpus")),
         scratch: tempfile::tempdir()?,
     };
-    if let [first, side, filter @ ..] = &arguments[..]
+    if let [first, side, texts @ ..] = &arguments[..]
         && first == "sweep"
     {
-        return sweep::sweep(&bench, side.parse()?, &filter.join(" "));
+        return sweep::sweep(&bench, side.parse()?, texts);
     }
     if let Some(unknown) = arguments.iter().find(|name| !ROWS.contains(&name.as_str())) {
         return Err(format!("there is no row named {unknown}: choose from {}", ROWS.join(", ")).into());

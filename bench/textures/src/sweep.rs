@@ -52,23 +52,24 @@ struct Sweep<'a> {
     turns: u32,
 }
 
-/// Prints a table for images of `side`² texels, of the rows that contain `filter`.
-pub fn sweep(bench: &Bench, side: u32, filter: &str) -> Result<()> {
+/// Prints a table for images of `side`² texels, of the rows that contain any of `texts`, or all.
+pub fn sweep(bench: &Bench, side: u32, texts: &[String]) -> Result<()> {
+    let wanted = |row: &str| texts.is_empty() || texts.iter().any(|text| row.contains(text));
     let (folder, image) = (bench.scratch.path().join("sweep"), images::mosaic(bench, side)?.into());
     fs::create_dir_all(&folder)?;
     let sweep = Sweep { bench, folder, image, turns: if side > 4096 { 1 } else { 3 } };
     println!("| Work, {side}² | Reading | Rust API | Command | Build | MiB |\n|---|---|---|---|---|---|");
-    for (source, settings) in TEXTURES.iter().filter(|row| format!("{} {}", row.0, row.1).contains(filter)) {
+    for (source, settings) in TEXTURES.iter().filter(|row| wanted(&format!("{} {}", row.0, row.1))) {
         sweep.texture(source, settings)?;
     }
     for command in ["decode bc7.dds -o out.png", "decode bc7.dds -o out.exr", "compare rgb.png bc7.dds"] {
-        if command.contains(filter) {
+        if wanted(command) {
             run(sweep.hotpot("texture").arg(sweep.source("rgb.png")?).args(["-o", "bc7.dds"]))?;
             let [cost] = race(sweep.turns, [&|| measure(&sweep.hotpot(command))])?;
             println!("| `{command}` | | | {} | | {:.0} |", milliseconds(cost), cost.mebibytes);
         }
     }
-    if "atlas".contains(filter) { sweep.atlas(side * 10_000 / 16_384) } else { Ok(()) }
+    if wanted("atlas") { sweep.atlas(side * 10_000 / 16_384) } else { Ok(()) }
 }
 
 fn milliseconds(cost: Cost) -> String {

@@ -283,6 +283,27 @@ class Limits(Check):
                 (self.scratch / name).write_text(text)
                 self.assert_refused("mesh", name, "-o", "out.hmesh", naming=name)
 
+    def test_an_stl_file_with_all_its_too_many_triangles_is_refused(self) -> None:
+        count = 2**29 // 3 + 1
+        with (self.scratch / "whole.stl").open("wb") as file:
+            file.write(struct.pack("<80xI", count))
+            # The zeros take no room on disk.
+            file.truncate(84 + 50 * count)
+        self.assert_refused("mesh", "whole.stl", "-o", "out.hmesh", naming="whole.stl")
+        self.assert_refused("info", "whole.stl", naming="whole.stl")
+
+    def test_an_fbx_skin_with_too_many_joints_is_refused(self) -> None:
+        joints = range(10, 10 + 2 * 65_536, 2)
+        triangle = "Vertices: *9 { a: 0,0,0,1,0,0,0,1,0 }\nPolygonVertexIndex: *3 { a: 0,1,-3 }"
+        objects = f'Geometry: 1, "Geometry::a", "Mesh" {{\n{triangle}\n}}\n'
+        objects += 'Model: 2, "Model::a", "Mesh" {\n}\nModel: 4, "Model::b", "LimbNode" {\n}\nDeformer: 3, "Deformer::a", "Skin" {\n}\n'
+        objects += "".join(f'Deformer: {joint}, "SubDeformer::a", "Cluster" {{\n}}\n' for joint in joints)
+        pairs = [(2, 0), (4, 0), (1, 2), (3, 1), *((joint, 3) for joint in joints), *((4, joint) for joint in joints)]
+        links = "".join(f'C: "OO",{child},{parent}\n' for child, parent in pairs)
+        header = "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+        (self.scratch / "rig.fbx").write_text(f"{header}Objects: {{\n{objects}}}\nConnections: {{\n{links}}}\n")
+        self.assertIn("joints", self.assert_refused("mesh", "rig.fbx", "-o", "out.hmesh", naming="rig.fbx"))
+
     def test_a_manifest_too_deep_is_refused(self) -> None:
         depth = 100_000
         manifests = {

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::Path;
 
 use hotpot_cook::mesh::Input;
-use rayon::prelude::*;
 
 use crate::console::Failure;
 use crate::model_files::ModelFile;
@@ -16,16 +15,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 
 /// Nothing can start until a source is read, so every core takes a share of a large one.
 fn read_whole(path: &Path) -> std::io::Result<Vec<u8>> {
-    const SHARE: usize = 2 << 20;
-    let Some(file) = ModelFile::open(path).ok().filter(|file| file.size() > SHARE as u64) else {
-        return std::fs::read(path);
-    };
-    let mut bytes = vec![0; usize::try_from(file.size()).map_err(std::io::Error::other)?];
-    bytes
-        .par_chunks_mut(SHARE)
-        .enumerate()
-        .try_for_each(|(index, share)| file.read_at((index * SHARE) as u64, share))?;
-    Ok(bytes)
+    match ModelFile::open(path) {
+        Ok(file) if file.size() > 2 << 20 => file.read_all(),
+        _ => std::fs::read(path),
+    }
 }
 
 /// The extension in lower case, or nothing.

@@ -53,6 +53,18 @@ pub trait Input: Sync {
     fn in_memory(&self) -> Option<&[u8]> {
         None
     }
+
+    /// All of it, with every core reading a share.
+    fn read_all(&self) -> io::Result<Vec<u8>> {
+        const SHARE: usize = 1 << 20;
+        let room = usize::try_from(self.size()).ok().and_then(|size| bytemuck::try_zeroed_vec(size).ok());
+        let too_large =
+            || io::Error::other(format!("there is not enough memory for its {} bytes", self.size()));
+        let mut bytes = room.ok_or_else(too_large)?;
+        let shares = bytes.par_chunks_mut(SHARE).enumerate();
+        shares.try_for_each(|(index, share)| self.read_at((index * SHARE) as u64, share))?;
+        Ok(bytes)
+    }
 }
 
 impl<T: AsRef<[u8]> + Sync> Input for T {
@@ -113,17 +125,10 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// All of the model's bytes.
     pub(super) fn bytes(&self) -> Result<Cow<'a, [u8]>> {
-        const PIECE: usize = 1 << 20;
-        if let Some(bytes) = self.input.in_memory() {
-            return Ok(bytes.into());
+        match self.input.in_memory() {
+            Some(bytes) => Ok(bytes.into()),
+            None => self.input.read_all().map(Cow::Owned).map_err(Error::new),
         }
-        let mut bytes =
-            vec![0; self.input.size().try_into().map_err(|_| Error::new("the file is too large"))?];
-        let pieces = bytes.par_chunks_mut(PIECE).enumerate();
-        pieces
-            .try_for_each(|(index, piece)| self.input.read_at((index * PIECE) as u64, piece))
-            .map_err(Error::new)?;
-        Ok(bytes.into())
     }
 }
 

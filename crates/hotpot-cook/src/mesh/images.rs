@@ -30,6 +30,8 @@ pub struct Texture {
     pub ignores_alpha: bool,
     /// How the material samples it, across and down.
     pub wrap: [Wrap; 2],
+    /// Whether some material magnifies it with `NEAREST`, so that each texel is seen as it is.
+    pub nearest: bool,
 }
 
 /// An image within a model.
@@ -111,7 +113,9 @@ pub(super) fn textures(scene: &mut Scene, files: &dyn Files) -> Vec<Texture> {
                 alpha_cutoff: None,
                 ignores_alpha: true,
                 wrap: texture.wrap,
+                nearest: false,
             });
+            entry.nearest |= texture.nearest;
             let blends = texture.slot == Slot::BaseColor && material.factors.alpha_mode == AlphaMode::Blend;
             entry.ignores_alpha &= usage == Usage::Color && !blends;
             if rank(usage) <= rank(entry.usage) {

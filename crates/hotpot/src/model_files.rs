@@ -25,20 +25,14 @@ impl ModelFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self { size: size_of_plain_file(path)?, file: File::open(path)? })
     }
-}
-
-impl Input for ModelFile {
-    fn size(&self) -> u64 {
-        self.size
-    }
 
     #[cfg(unix)]
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset)
     }
 
     #[cfg(windows)]
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let mut done = 0;
         while done < buffer.len() {
             match std::os::windows::fs::FileExt::seek_read(
@@ -51,6 +45,19 @@ impl Input for ModelFile {
             }
         }
         Ok(())
+    }
+}
+
+impl Input for ModelFile {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.read_exact_at(offset, buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => io::Error::other("the file shrank while it was being read"),
+            _ => error,
+        })
     }
 }
 

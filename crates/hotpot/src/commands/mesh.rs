@@ -6,7 +6,6 @@ use std::time::Instant;
 use clap::builder::PossibleValuesParser;
 use hotpot_cook::mesh::{self, Container, Cooked, Format, Input, MeshSettings, Recipe, Source, Target};
 use hotpot_cook::texture::PRESETS;
-use hotpot_runtime::vfs::Asset;
 use serde_json::json;
 
 use crate::console::{self, Console, Failure};
@@ -46,12 +45,8 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     if file.size() < SMALL_SOURCE {
         heap::tune_for_short_job();
     }
-    // OBJ is read a piece at a time. The other readers want all of a file, and mapping it saves a copy.
-    let format = format_of(&args.input)?;
-    let mapped = (format != Format::Obj).then(|| Asset::map(&args.input).ok()).flatten();
-    let mapped = mapped.as_deref();
-    let input = mapped.as_ref().map_or(&file as &dyn Input, |bytes| bytes);
-    let source = Source { format, input, files: &files };
+    // Not mapped: a mapped file that shrinks, as when an artist saves it, kills the process.
+    let source = Source { format: format_of(&args.input)?, input: &file, files: &files };
     let cooked = console.time("read and cook", || mesh::cook(&source, &recipe, None)).map_err(fault)?;
     console.time("write", || files::write(&args.out, &cooked.bytes, &files.into_sources()))?;
 

@@ -20,18 +20,29 @@ keywords! {
         Jpeg,
         /// KTX 2 that holds ETC1S or UASTC, by `KHR_texture_basisu`.
         Ktx2,
+        /// KTX 2 of any GPU format, which an image names directly, with no extension.
+        PlainKtx2,
+        /// DDS, as a file beside the model, which an image names directly, with no extension.
+        Dds,
     }
 }
 
 impl GlbImage {
-    /// The kind that a path's extension names.
+    /// The kind that a path's extension names. Any `.ktx2` gives [`Self::Ktx2`].
     pub fn of_path(path: &str) -> Option<Self> {
         match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "png" => Some(Self::Png),
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "ktx2" => Some(Self::Ktx2),
+            "dds" => Some(Self::Dds),
             _ => None,
         }
+    }
+
+    /// The kind among `loaded` that a path's extension names.
+    pub fn among(path: &str, loaded: &[Self]) -> Option<Self> {
+        let named = Self::of_path(path)?;
+        loaded.iter().copied().find(|&kind| kind == named || (kind, named) == (Self::PlainKtx2, Self::Ktx2))
     }
 }
 

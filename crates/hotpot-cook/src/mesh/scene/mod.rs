@@ -184,6 +184,13 @@ impl Scene {
         }
     }
 
+    /// Replaces every use of a material with the one that `new_indices` has in its place.
+    pub fn renumber_materials(&mut self, new_indices: &[u32]) {
+        for group in self.geometries.iter_mut().flat_map(|geometry| &mut geometry.groups) {
+            group.material = new_indices.get(group.material as usize).copied().unwrap_or(group.material);
+        }
+    }
+
     /// Each node's transform to the model's space, at rest.
     pub fn world_matrices(&self) -> Vec<Matrix> {
         let mut worlds: Vec<Matrix> = Vec::with_capacity(self.nodes.len());
@@ -356,6 +363,12 @@ impl Stream {
             _ => gather(self.rows::<4>(), picks).into_flattened(),
         };
         Self { key: self.key, values, corners: None }
+    }
+}
+
+impl Clip {
+    pub fn new(name: String, channels: Vec<Channel>) -> Self {
+        Self { name, channels }
     }
 }
 

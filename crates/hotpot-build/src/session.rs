@@ -167,6 +167,7 @@ pub(crate) struct Build {
     /// The folders that it writes in.
     pub written: Vec<PathBuf>,
     models: Journal,
+    probes: Journal,
     platforms: Vec<PlatformBuild>,
     /// The output folder's lock's count when this was built.
     generation: Option<u64>,
@@ -225,6 +226,7 @@ impl Build {
             sources,
             written,
             models: state.journal("models")?,
+            probes: state.journal("probes")?,
             platforms: platforms?,
             layout,
             generation: None,
@@ -237,8 +239,8 @@ impl Build {
     }
 
     fn plan(&mut self, reporter: &Reporter) {
-        let Self { manifest, layout, sources, models, .. } = &*self;
-        let project = Project { manifest, layout, sources, models, options: reporter.options };
+        let Self { manifest, layout, sources, models, probes, .. } = &*self;
+        let project = Project { manifest, layout, sources, models, probes, options: reporter.options };
         let plan = || plan::plan(project, self.platforms.iter().map(|built| &built.platform));
         let (plans, ()) = reporter.time("plan", || rayon::join(plan, || sources.recall()));
         self.platforms.iter_mut().zip(plans).for_each(|(built, plan)| built.plan = plan);
@@ -285,10 +287,7 @@ impl Build {
                 is_measured: platform.budget.is_some(),
                 ..Target::new(&platform.name, &ledgers.assets)
             };
-            plan.warnings.iter().for_each(|warning| reporter.warn(warning));
-            plan.refusals
-                .iter()
-                .for_each(|refusal| reporter.refuse(target.platform, &refusal.name, &refusal.message));
+            reporter.plan(target.platform, plan);
             let (outdated, recorded) = reporter.time("check", || match scope {
                 Scope::Edited(edited) => {
                     let is_edited = |task: &Task| {
@@ -335,6 +334,8 @@ impl Build {
         self.platforms.iter_mut().try_for_each(|built| built.ledgers.assets.commit())?;
         self.sources.forget_absent_in(&self.models)?;
         self.models.commit()?;
+        self.sources.forget_absent_in(&self.probes)?;
+        self.probes.commit()?;
         self.sources.commit()
     }
 

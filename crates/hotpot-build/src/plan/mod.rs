@@ -45,6 +45,8 @@ pub struct Project<'a> {
     pub sources: &'a Sources,
     /// What was found in each model.
     pub models: &'a Journal,
+    /// What was found in other sources.
+    pub probes: &'a Journal,
     pub options: &'a Options,
 }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::{Pending, Target};
 use crate::event::{Event, Observer, Outcome, Report, Summary};
 use crate::job::Notes;
-use crate::plan::Task;
+use crate::plan::{Plan, Task};
 use crate::state::{Made, OwnedFile};
 use crate::{Options, locked};
 
@@ -52,6 +52,12 @@ impl<'a> Reporter<'a> {
         if locked(&self.said).insert(message.into()) {
             (self.observer)(Event::Warning(message));
         }
+    }
+
+    /// Reports what planning found wrong.
+    pub fn plan(&self, platform: &str, plan: &Plan) {
+        plan.warnings.iter().for_each(|warning| self.warn(warning));
+        plan.refusals.iter().for_each(|refusal| self.refuse(platform, &refusal.name, &refusal.message));
     }
 
     fn warn_of(&self, task: &Task, notes: &Notes) {

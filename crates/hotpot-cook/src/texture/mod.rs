@@ -22,6 +22,7 @@ mod space;
 mod spread;
 mod stripes;
 mod target;
+pub mod usage;
 mod values;
 mod write;
 

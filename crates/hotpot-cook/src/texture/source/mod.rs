@@ -88,6 +88,14 @@ impl<'a> Picture<'a> {
         }
     }
 
+    /// The texels as the file stores them, unless the picture is streamed.
+    pub fn image(&self) -> Option<&DynamicImage> {
+        match &self.pixels {
+            Pixels::Decoded(image) => Some(image),
+            Pixels::Png(_) => None,
+        }
+    }
+
     pub fn is_float(&self) -> bool {
         is_float(self.layout)
     }
@@ -98,7 +106,7 @@ impl<'a> Picture<'a> {
 
     /// Which of `wanted` hold: for a picture that is not decoded yet, judging by its first rows.
     pub fn judge(&self, mut wanted: Traits) -> crate::Result<Traits> {
-        if let Pixels::Decoded(image) = &self.pixels {
+        if let Some(image) = self.image() {
             return Ok(wanted.holding_in(self.layout, image.as_bytes()));
         }
         let mut raw = self.raw_rows()?;

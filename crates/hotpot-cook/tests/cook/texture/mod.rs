@@ -10,6 +10,7 @@ mod parts;
 mod platforms;
 mod shapes;
 mod streaming;
+mod usage_from_names;
 
 use hotpot_cook::texture::decode::Level;
 use hotpot_cook::texture::{self, Container, Cooked, Format, Input, Recipe, Target, TextureSettings};

@@ -4,6 +4,7 @@
 //! system and thread count. Large jobs spread over the current `rayon` pool.
 
 pub mod atlas;
+pub mod data_file;
 mod error;
 mod keywords;
 pub mod mesh;

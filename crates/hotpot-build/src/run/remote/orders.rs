@@ -58,7 +58,7 @@ fn nanoseconds(recipe: &Recipe, bytes: u64, texels: u64) -> u64 {
     match recipe {
         Recipe::Texture(pages) | Recipe::Atlas { pages, .. } => texels * nanoseconds_a_texel(pages),
         Recipe::Survey { of, .. } => nanoseconds(of, bytes, texels),
-        Recipe::Mesh(_) | Recipe::Copy => bytes * 20,
+        _ => bytes * 20,
     }
 }
 

@@ -125,6 +125,9 @@ class Builds(Check):
             else:
                 self.assert_unharmed(self.out)
         self.assert_next_build_repairs()
+        # Nothing that a killed build left was taken for an edit, or stays behind.
+        run(HOTPOT, "clean", self.scratch)
+        self.assertFalse(self.out.exists())
 
     def build_on(self, mount: str, folder: Path) -> subprocess.CompletedProcess[str]:
         """Builds with a private mount over `folder`, and leaves in it what the build left there."""
@@ -178,7 +181,15 @@ class Builds(Check):
         for folders in 6 * [[state], [outputs], [self.cache, outputs], [self.cache, self.out]]:
             for folder in folders:
                 self.damage(folder)
-            run(*self.command)
+            if self.out in folders:
+                # With their record gone too, nothing shows that the damaged files are hotpot's.
+                damaged = read_tree(self.out)
+                done = run(*self.command, code=None)
+                for name in [name for name in damaged if f"{name}: hotpot did not write" in done.stderr]:
+                    self.assertTrue((self.out / name).read_bytes() == damaged[name], f"{name} was overwritten")
+                run(*self.command, "--force")
+            else:
+                run(*self.command)
             self.assert_equals_clean(self.out)
 
     def test_builds_at_once_share_an_output_folder_and_a_cache(self) -> None:

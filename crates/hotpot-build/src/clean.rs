@@ -3,20 +3,17 @@
 use std::path::Path;
 
 use crate::Options;
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
 use crate::event::{Event, Observer, Summary};
 use crate::layout::{Layout, Ledgers};
 use crate::manifest::{Manifest, Platform, check_platform_name};
 use crate::run::{self, Reporter, Target};
-use crate::state::{Journal, Ledger};
-
-/// The journal of the platforms that have been built, with whether each was one of the manifest's own.
-const PLATFORMS: &str = "platforms";
+use crate::state::{Journal, Ledger, PLATFORMS};
 
 /// Removes the outputs of the platforms in `options`, or of all that have been built. The report goes with
 /// the last of them.
 ///
-/// Other people's files in the output folder stay, and so does the cache.
+/// Other people's files in the output folder stay, and so do outputs that have been altered, and the cache.
 pub fn clean(path: &Path, options: &Options, observer: Observer) -> Result<Summary> {
     let reporter = Reporter::new(options, observer);
     let manifest = Manifest::open(path)?;
@@ -37,6 +34,12 @@ pub fn clean(path: &Path, options: &Options, observer: Observer) -> Result<Summa
     built.commit()?;
     if built.len() == 0 {
         empty("", layout.report_ledger()?, &reporter)?;
+    }
+    if let Some(backups) = state.backups() {
+        reporter.warn(
+            &Error::at(&backups, "not removed, since it holds copies of outputs that were altered")
+                .to_string(),
+        );
     }
     if let Some(lock) = lock {
         state.delete_if_unused(lock).at(&layout.out)?;

@@ -29,6 +29,7 @@ pub mod job;
 mod layout;
 mod manifest;
 mod options;
+mod overlap;
 pub mod pack;
 pub mod paths;
 mod plan;

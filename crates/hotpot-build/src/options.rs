@@ -23,6 +23,8 @@ pub struct Options {
     pub memory_limit: Option<u64>,
     /// Report what would be done, and write nothing.
     pub dry_run: bool,
+    /// Overwrite files that hotpot did not write, where outputs are to go. Sources are never overwritten.
+    pub force: bool,
     /// Report the jobs that are up to date as well.
     pub explain: bool,
     /// Text added to the version in every job's key, so that builds with different salts share nothing.

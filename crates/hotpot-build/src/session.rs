@@ -15,8 +15,8 @@ use crate::plan::{self, Plan, Project, Task};
 use crate::report::{self, Analysis};
 use crate::run::{self, Reporter, Target};
 use crate::sources::{self, Listing, Source, Sources};
-use crate::state::{Journal, Ledger, Output};
-use crate::{Digest, Options, clean};
+use crate::state::{Journal, Ledger, Output, Policy};
+use crate::{Digest, Options, clean, overlap};
 
 /// A project that can be built many times over.
 pub struct Session {
@@ -37,8 +37,7 @@ impl Session {
     pub fn build(&mut self, observer: Observer) -> Result<Summary> {
         self.last = None;
         let reporter = Reporter::new(&self.options, observer);
-        let mut manifest = reporter.time("read the manifest", || Manifest::open(&self.path))?;
-        manifest.remote = manifest.remote.under(&self.options, &mut manifest.warnings)?;
+        let manifest = reporter.time("read the manifest", || self.manifest())?;
         let layout = Arc::new(Layout::new(&manifest, &self.options)?);
         let platforms = manifest.select(&self.options.platforms)?;
         if layout.has_platform_dir() && platforms.len() > 1 {
@@ -47,14 +46,53 @@ impl Session {
             ));
         }
         platforms.iter().try_for_each(|platform| layout.platform_folder(&platform.name).map(drop))?;
+        let hidden = self.check_overlap(&manifest, &layout, &platforms)?;
         let lock = layout.state().lock(|| observer(Event::Waiting))?;
         clean::retire_platforms(&manifest, &platforms, &layout, &reporter)?;
         let mut build = reporter.time("list the sources", || Build::load(manifest, layout, platforms))?;
         build.generation = lock.as_ref().map(|lock| lock.generation);
         build.plan(&reporter);
         build.run(Scope::Everything, &reporter)?;
+        let names: Vec<_> = build.platforms.iter().map(|built| &*built.platform.name).collect();
+        let passed_over = overlap::passed_over(&build.layout, &build.sources, &names);
+        let not_adopted =
+            build.ledgers().filter_map(|ledger| overlap::not_adopted(&hidden, ledger, &build.layout.out));
+        passed_over.into_iter().chain(not_adopted).for_each(|warning| reporter.warn(&warning));
         self.last = Some(build);
         Ok(reporter.summary())
+    }
+
+    fn manifest(&self) -> Result<Manifest> {
+        let mut manifest = Manifest::open(&self.path)?;
+        manifest.remote = manifest.remote.under(&self.options, &mut manifest.warnings)?;
+        Ok(manifest)
+    }
+
+    /// Refuses to make an output folder of one that holds sources. The default output folder is never
+    /// refused, and a dry run cannot tell: this gives the files that were let pass.
+    fn check_overlap(
+        &self,
+        manifest: &Manifest,
+        layout: &Layout,
+        platforms: &[Platform],
+    ) -> Result<Vec<PathBuf>> {
+        if manifest.resources.is_some() {
+            return Ok(Vec::new());
+        }
+        let names: Vec<_> = platforms.iter().map(|platform| &*platform.name).collect();
+        let may_pass = |file: &PathBuf| self.options.dry_run || layout.is_in_default_out(file);
+        let (passed, doubtful): (_, Vec<_>) =
+            overlap::hidden_sources(layout, &names)?.into_iter().partition(may_pass);
+        if !doubtful.is_empty() {
+            overlap::require_outputs(&doubtful, layout, &names, |out| {
+                let (layout, quiet) = (layout.redirected(out, &names), Reporter::new(&self.options, &|_| {}));
+                let _lock = layout.state().lock(|| {})?;
+                let mut trial = Build::load(self.manifest()?, Arc::new(layout), platforms.to_vec())?;
+                trial.plan(&quiet);
+                trial.run(Scope::Everything, &quiet)
+            })?;
+        }
+        Ok(passed)
     }
 
     /// Builds again, given that `changes` are all that there have been since the last time.
@@ -122,7 +160,10 @@ impl Session {
         let layout = self.layout()?;
         let _lock = layout.state().lock(|| observer(Event::Waiting))?;
         let mut ledger = layout.report_ledger()?;
-        ledger.install_text(report::PAGE, Digest::of(&[]), page)?;
+        let is_source = |file: &Path| self.last.as_ref().is_some_and(|build| build.sources.is_source(file));
+        let warn = |message: &str| observer(Event::Warning(message));
+        let policy = Policy { force: self.options.force, is_source: &is_source, warn: &warn };
+        ledger.install_text(report::PAGE, Digest::of(&[]), page, policy)?;
         ledger.commit()
     }
 
@@ -221,13 +262,17 @@ impl Build {
         let (listing, (platforms, journal)) =
             rayon::join(list, || rayon::join(load_platforms, || state.journal("sources")));
         let sources = Sources::new(layout.source.clone(), listing?, journal?);
+        let mut platforms: Vec<PlatformBuild> = platforms?;
+        layout.track_folders(
+            platforms.iter_mut().map(|built| (&*built.platform.name, &mut built.ledgers.assets)),
+        )?;
         Ok(Self {
             manifest,
             sources,
             written,
             models: state.journal("models")?,
             probes: state.journal("probes")?,
-            platforms: platforms?,
+            platforms,
             layout,
             generation: None,
         })
@@ -343,7 +388,16 @@ impl Build {
     fn generate(&self, reporter: &Reporter) -> Result<()> {
         self.platforms.iter().try_for_each(|PlatformBuild { platform, ledgers, plan, .. }| {
             let target = Target::new(&platform.name, &ledgers.generated);
-            run::generate::generate(&self.manifest, platform, plan, (target, &ledgers.assets), reporter)
+            run::with_policy(&self.sources, reporter, |policy| {
+                run::generate::generate(
+                    &self.manifest,
+                    platform,
+                    plan,
+                    (target, &ledgers.assets),
+                    policy,
+                    reporter,
+                )
+            })
         })
     }
 }

@@ -11,6 +11,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp(pub [u8; 8]);
 
+impl Stamp {
+    /// Stands for a stamp that was not taken. No file has it.
+    pub const UNKNOWN: Self = Self([0; 8]);
+}
+
 /// What the file system says of a file.
 #[derive(Clone, Copy, Debug)]
 pub struct Status {
@@ -48,10 +53,6 @@ fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
 }
 
-fn not_a_file() -> io::Error {
-    io::Error::other("not a regular file")
-}
-
 /// Reads the status of many files under one root. Fastest when neighbours are asked for in turn.
 pub struct Inspector<'a> {
     root: &'a Path,
@@ -70,8 +71,17 @@ impl<'a> Inspector<'a> {
     }
 
     /// The status of the regular file at `path`, through any symlinks.
-    #[cfg(unix)]
     pub fn status(&mut self, path: &str) -> io::Result<Status> {
+        self.stat(path, true)?.ok_or_else(|| io::Error::other("not a regular file"))
+    }
+
+    /// The status of `path`, or nothing if that is itself a symlink or otherwise no regular file.
+    pub fn status_unless_symlink(&mut self, path: &str) -> io::Result<Option<Status>> {
+        self.stat(path, false)
+    }
+
+    #[cfg(unix)]
+    fn stat(&mut self, path: &str, follow_symlink: bool) -> io::Result<Option<Status>> {
         use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 
         let (parent, name) = crate::paths::split(path);
@@ -82,9 +92,10 @@ impl<'a> Inspector<'a> {
                 other.insert((parent.into(), rustix::fs::open(self.root.join(parent), flags, Mode::empty())?))
             }
         };
-        let stat = rustix::fs::statat(&*folder, name, AtFlags::empty())?;
+        let flags = if follow_symlink { AtFlags::empty() } else { AtFlags::SYMLINK_NOFOLLOW };
+        let stat = rustix::fs::statat(&*folder, name, flags)?;
         if FileType::from_raw_mode(stat.st_mode) != FileType::RegularFile {
-            return Err(not_a_file());
+            return Ok(None);
         }
         // No program can set the change time, so it tells on those that restore the other one.
         #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
@@ -96,20 +107,21 @@ impl<'a> Inspector<'a> {
             stat.st_size as u64,
             stat.st_ino as u64,
         ];
-        Ok(Status::new(facts, Duration::from_secs(facts[0]).saturating_add(Duration::from_nanos(facts[1]))))
+        let changed = Duration::from_secs(facts[0]).saturating_add(Duration::from_nanos(facts[1]));
+        Ok(Some(Status::new(facts, changed)))
     }
 
-    /// The status of the regular file at `path`, through any symlinks.
     #[cfg(not(unix))]
-    pub fn status(&mut self, path: &str) -> io::Result<Status> {
-        let metadata = std::fs::metadata(self.root.join(path))?;
+    fn stat(&mut self, path: &str, follow_symlink: bool) -> io::Result<Option<Status>> {
+        let file = self.root.join(path);
+        let metadata = if follow_symlink { file.metadata() } else { file.symlink_metadata() }?;
         if !metadata.is_file() {
-            return Err(not_a_file());
+            return Ok(None);
         }
         let modified = since_epoch(metadata.modified()?);
         let created = metadata.created().map(since_epoch).unwrap_or_default();
         let facts = [modified.as_nanos() as u64, created.as_nanos() as u64, metadata.len(), 0, 0, 0];
-        Ok(Status::new(facts, modified))
+        Ok(Some(Status::new(facts, modified)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Building whenever a source changes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::event::{Observer, Summary};
 use crate::manifest::{TOML_NAME, XML_NAME};
 use crate::paths;
 use crate::session::{Build, Changes, Session};
-use crate::sources::{holds_outputs, is_litter};
+use crate::sources::{holds_outputs, is_litter, route};
 
 /// The silence that ends a save. Only Linux says when a writer closes a file.
 const QUIET: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 4 } else { 30 });
@@ -70,7 +70,7 @@ struct Watch {
     manifests: Vec<PathBuf>,
     /// The folders that builds write in.
     written: Vec<PathBuf>,
-    /// Files beyond the scan that the build has looked for.
+    /// Files beyond the scan that the build has looked for, and the symlinks on the way to any file.
     wanted: Vec<PathBuf>,
     /// Where the sources' symlinks lead.
     links: Vec<PathBuf>,
@@ -99,15 +99,23 @@ impl Watch {
         build: Option<&Build>,
     ) -> Result<bool> {
         self.source = source.into();
-        let real = |path: PathBuf| paths::real(&path).ok();
-        let possible = [TOML_NAME, XML_NAME]
-            .into_iter()
-            .filter(|_| path.is_dir())
-            .filter_map(|name| real(path.join(name)));
-        self.manifests = possible.chain(manifest.map(PathBuf::from)).collect();
+        let possible = [TOML_NAME, XML_NAME].map(|name| path.join(name));
+        let possible = if path.is_dir() { &possible[..] } else { &[path.to_owned()] };
+        let possible = possible.iter().filter_map(|file| {
+            let file = std::path::absolute(file).ok()?;
+            Some(route(&paths::real(file.parent()?).ok()?.join(file.file_name()?)))
+        });
+        self.manifests = possible.flatten().chain(manifest.map(PathBuf::from)).collect();
         if let Some(build) = build {
             self.written.clone_from(&build.written);
-            self.wanted = build.sources.wanted().into_iter().filter_map(real).collect();
+            let stops = |file: PathBuf| match file.canonicalize() {
+                Ok(real) if real == file => vec![real],
+                _ => route(&file),
+            };
+            // A symlink's target is watched as a link while it is there, and is wanted while it is not.
+            let on_the_way = build.sources.symlinks.iter().flat_map(|symlink| route(symlink));
+            let on_the_way = on_the_way.filter(|stop| stop.is_symlink() || !stop.exists());
+            self.wanted = build.sources.wanted().into_iter().flat_map(stops).chain(on_the_way).collect();
             self.links.clone_from(&build.sources.links);
         }
         let links = self.links.iter();
@@ -116,14 +124,16 @@ impl Watch {
             links.clone().filter(|link| link.is_dir()).map(|link| (&**link, RecursiveMode::Recursive)),
         );
         // A file is watched through its folder, since saving often replaces it. So is the source folder.
+        let mut folders = BTreeSet::new();
         for file in self.manifests.iter().chain(&self.wanted).chain(links).chain([&self.source]) {
-            needed.extend(
-                file.ancestors()
-                    .skip(1)
-                    .find(|folder| folder.is_dir())
-                    .map(|folder| (folder, RecursiveMode::NonRecursive)),
-            );
+            // The folders above that may be moved too, up to those that hold the sources.
+            for folder in file.ancestors().skip(1).filter(|folder| folder.is_dir()) {
+                if !folders.insert(folder) || source.starts_with(folder) {
+                    break;
+                }
+            }
         }
+        needed.extend(folders.into_iter().map(|folder| (folder, RecursiveMode::NonRecursive)));
         let outputs = build.into_iter().flat_map(Build::ledgers);
         needed.extend(outputs.map(|ledger| (&*ledger.root, RecursiveMode::Recursive)));
         let mut grew = false;
@@ -133,6 +143,13 @@ impl Watch {
             if !is_covered && folder.is_dir() {
                 match self.watcher.watch(folder, mode) {
                     Ok(()) => grew |= build.is_some() && !self.is_written(folder),
+                    // It has gone in this instant, and is watched when it is back.
+                    Err(_) if !folder.is_dir() => {
+                        grew = true;
+                        continue;
+                    }
+                    // A folder around a file need not be ours to read.
+                    Err(_) if mode == RecursiveMode::NonRecursive && folder.read_dir().is_err() => {}
                     Err(_) if mode == RecursiveMode::NonRecursive && Some(folder) == source.parent() => {}
                     Err(error) => return Err(cannot_watch(error)),
                 }
@@ -188,9 +205,9 @@ impl Watch {
                     .and_then(|left| self.events.recv_timeout(left).ok());
             }
             for path in touched {
-                if self.watched.remove(&path).is_some() {
-                    // The folder was replaced, and its watch went with the old one.
-                    let _ = self.watcher.unwatch(&path);
+                // The folder was replaced, and its watches went with the old one.
+                for (folder, _) in self.watched.extract_if(|folder, _| folder.starts_with(&path)) {
+                    let _ = self.watcher.unwatch(&folder);
                     changes.everything = true;
                 }
                 self.classify(&path, build, &mut changes);
@@ -233,14 +250,15 @@ impl Watch {
         let is_named = || {
             self.manifests.iter().chain(&self.wanted).chain([&self.source]).any(|file| file.starts_with(path))
         };
-        let is_beside_link = || self.links.iter().any(|link| link == path);
-        !is_about_contents && (in_tree.into_iter().any(is_scanned) || is_named() || is_beside_link())
+        let leads_to_link =
+            || self.links.iter().chain(self.watched.keys()).any(|link| link.starts_with(path));
+        !is_about_contents && (in_tree.into_iter().any(is_scanned) || is_named() || leads_to_link())
     }
 
     fn classify(&self, file: &Path, build: Option<&Build>, changes: &mut Changes) {
         let Some(Build { sources, manifest, .. }) = build else { return changes.everything = true };
         let path = sources.path_of(file).unwrap_or_default();
-        let is_linked = self.links.iter().any(|link| file.starts_with(link));
+        let is_linked = self.links.iter().any(|link| file.starts_with(link) || link.starts_with(file));
         let kind = file.symlink_metadata().map(|metadata| metadata.file_type()).map_err(|error| error.kind());
         let is_file = kind.is_ok_and(|kind| kind.is_file());
         // Whether nothing depends on the file's presence but the list of sources.

@@ -1,12 +1,16 @@
 //! Messages, results and exit codes, as text or as JSON lines.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use hotpot_build::format_size as bytes;
 use serde_json::{Value, json};
+
+/// Why standard output could first not be written. The command goes on, and fails at its end.
+static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 /// Why a command did not succeed.
 pub enum Failure {
@@ -59,9 +63,14 @@ impl Console {
         self.message_format == MessageFormat::Json
     }
 
-    /// Prints a command's result on standard output. A closed pipe is not an error.
+    /// Prints a command's result on standard output.
     pub fn print(&self, result: impl Display) {
-        let _ = writeln!(std::io::stdout().lock(), "{result}");
+        note_stdout(write_stdout(format!("{result}\n").as_bytes()));
+    }
+
+    /// Whether something that was printed has been lost.
+    pub fn has_failed(&self) -> bool {
+        STDOUT_FAILURE.get().is_some()
     }
 
     /// Prints one JSON line, in JSON mode.
@@ -118,11 +127,40 @@ impl Console {
         if let Some(message) = message {
             self.error(message);
         }
-        ExitCode::from(code)
+        exit_code(code)
     }
+}
+
+/// `code`, unless that is success and standard output could not be written.
+pub fn exit_code(code: u8) -> ExitCode {
+    let Some(error) = STDOUT_FAILURE.get() else { return ExitCode::from(code) };
+    to_stderr(format_args!("error: cannot write to standard output: {error}"));
+    ExitCode::from(code.max(1))
+}
+
+/// Remembers a failed write to standard output. A closed pipe only means that the reader has had enough.
+pub fn note_stdout(written: io::Result<()>) {
+    if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        let _ = STDOUT_FAILURE.set(error);
+    }
+}
+
+/// Writes through a duplicate of the descriptor, since `Stdout` hides that one is not open for writing.
+#[cfg(unix)]
+fn write_stdout(bytes: &[u8]) -> io::Result<()> {
+    use std::os::fd::AsFd;
+
+    let stdout = io::stdout().lock();
+    std::fs::File::from(stdout.as_fd().try_clone_to_owned()?).write_all(bytes)
+}
+
+#[cfg(not(unix))]
+fn write_stdout(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
 /// Prints a line, in one piece. A closed pipe is not an error.
 pub fn to_stderr(message: impl Display) {
-    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
 }

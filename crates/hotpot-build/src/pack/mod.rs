@@ -68,7 +68,16 @@ pub struct Packer {
 
 impl Packer {
     /// Makes the pack hold exactly `assets`, and says whether it had to change.
-    pub fn update(&self, mut assets: Vec<Asset<'_>>) -> Result<bool> {
+    pub fn update(&self, assets: Vec<Asset<'_>>) -> Result<bool> {
+        self.update_if(assets, |_| Ok(()))
+    }
+
+    /// The same, but `approve` sees the new pack first, and may forbid replacing what is in its place.
+    pub(crate) fn update_if(
+        &self,
+        mut assets: Vec<Asset<'_>>,
+        approve: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<bool> {
         assets.sort_unstable_by_key(|asset| asset.path);
         let (method, contents) = self.keys(&assets);
         let [receipt, spare, spare_receipt] =
@@ -87,6 +96,7 @@ impl Packer {
             None => Edition::blank(recreate(&spare).at(&spare)?),
         };
         let blobs = write::write(self, &assets, &base, last.as_ref())
+            .and_then(|blobs| approve(&spare).map(|()| blobs))
             .inspect_err(|_| drop(remove_if_present(&spare)))?;
         drop(base);
 

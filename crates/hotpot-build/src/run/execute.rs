@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
+use super::policy::{report_removal, warn_if_obstructed, with_policy};
 use super::schedule::{self, Work};
 use super::{Pending, Remote, Reporter};
 use crate::event::{Event, Outcome};
@@ -14,7 +15,7 @@ use crate::job::{Input, Job, Product};
 use crate::plan::{Embedded, Reader};
 use crate::remote::RemoteSettings;
 use crate::sources::{Source, Sources};
-use crate::state::{Content, Made};
+use crate::state::{Content, Made, Removal};
 use crate::{Cache, Digest, locked};
 
 /// How many times a task is tried while its source keeps changing under it.
@@ -231,24 +232,31 @@ impl<'a> Executor<'a> {
                 },
             )
         });
-        let mut files: Vec<_> = copy.chain(blobs).collect();
-        if self.reporter.options.dry_run && files.is_empty() {
-            files.push((&task.output, Content::Bytes(&[], Digest::of(&[]))));
+        let files: Vec<_> = copy.chain(blobs).collect();
+        let mut paths: Vec<_> = files.iter().map(|file| file.0).collect();
+        if self.reporter.options.dry_run && paths.is_empty() {
+            paths.push(&task.output);
         }
-        if let Some((path, _)) = files.iter().find(|(path, _)| !task.may_write(path)) {
+        if let Some(path) = paths.iter().find(|path| !task.may_write(path)) {
             return self
                 .fail(pending, &format!("{}: its cached result has a foreign output, {path}", task.name()));
         }
         let made = Made::new(&pending.key, task.step.parts, product.notes.clone());
-        match target.ledger.install(&task.output, task.name(), made, &files) {
-            Ok(removed) => {
-                self.reporter.removed(target.platform, &removed);
-                self.reporter.done(
-                    pending,
-                    outcome,
-                    &files.iter().map(|file| file.0).collect::<Vec<_>>(),
-                    &product.notes,
-                );
+        let installed = if self.reporter.options.dry_run && outcome == Outcome::Cooked && copied.is_none() {
+            // A dry run cooks nothing, or only for the size, so the bytes are not the real ones.
+            if !product.outputs.is_empty() || !target.is_measured {
+                paths.iter().for_each(|path| warn_if_obstructed(target, path, self.reporter));
+            }
+            target.ledger.pretend(&task.output, task.name(), made).map(|()| Removal::default())
+        } else {
+            with_policy(self.sources, self.reporter, |policy| {
+                target.ledger.install(&task.output, task.name(), made, &files, policy)
+            })
+        };
+        match installed {
+            Ok(removal) => {
+                report_removal(target, &removal, self.reporter);
+                self.reporter.done(pending, outcome, &paths, &product.notes);
             }
             Err(_)
                 if copied

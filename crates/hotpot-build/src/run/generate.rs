@@ -7,7 +7,7 @@ use crate::ids::{self, Asset, Class};
 use crate::manifest::{Manifest, Platform};
 use crate::plan::Plan;
 use crate::stamp::Inspector;
-use crate::state::Ledger;
+use crate::state::{Ledger, Policy};
 
 pub const RESOURCE_HEADER: &str = "Resource.h";
 
@@ -17,23 +17,24 @@ pub fn generate(
     platform: &Platform,
     plan: &Plan,
     (target, outputs): (Target, &Ledger),
+    policy: Policy,
     reporter: &Reporter,
 ) -> Result<()> {
-    let mut generator = Generator { target, reporter, wanted: Vec::new() };
+    let mut generator = Generator { target, policy, reporter, wanted: Vec::new() };
     if !platform.ids.is_empty() {
         let key = ids::key(assets(plan));
         for &language in &platform.ids {
             generator.file(ids::file_name(&platform.name, language), key, || {
                 ids::generate(assets(plan), language)
-            })?;
+            });
         }
     }
     if let Some(resources) = &manifest.resources {
         let own = || resources.iter().filter(|resource| resource.scope.includes(&platform.name));
         let path = format!("{}/{RESOURCE_HEADER}", platform.name);
-        generator.file(path, ids::resource_key(own()), || ids::resource_header(own()))?;
+        generator.file(path, ids::resource_key(own()), || ids::resource_header(own()));
     }
-    generator.wanted.extend(super::pack::update(platform, outputs, target, reporter)?);
+    generator.wanted.extend(super::pack::update(platform, outputs, target, policy, reporter)?);
     let unwanted = target.ledger.journal.keys().filter(|id| generator.wanted.iter().all(|path| path != id));
     super::remove(target, unwanted, reporter)
 }
@@ -48,6 +49,7 @@ fn assets(plan: &Plan) -> impl Iterator<Item = Asset<'_>> {
 
 struct Generator<'a> {
     target: Target<'a>,
+    policy: Policy<'a>,
     reporter: &'a Reporter<'a>,
     wanted: Vec<String>,
 }
@@ -60,19 +62,20 @@ impl Generator<'_> {
         path: String,
         key: Digest,
         make: impl FnOnce() -> std::result::Result<String, Vec<String>>,
-    ) -> Result<()> {
+    ) {
         let Target { platform, ledger, .. } = self.target;
         let is_fresh = ledger.record(&path).is_some_and(|mut record| {
             record.made.as_ref().is_some_and(|made| made.is_by(&key))
                 && ledger.verify(&mut record, &mut Inspector::new(&ledger.root)).0
         });
         if !is_fresh && !self.wanted.contains(&path) {
-            match make() {
-                Ok(text) => ledger.install_text(&path, key, &text)?,
-                Err(errors) => errors.iter().for_each(|error| self.reporter.refuse(platform, &path, error)),
+            let install = |text: String| {
+                ledger.install_text(&path, key, &text, self.policy).map_err(|error| vec![error.to_string()])
+            };
+            if let Err(errors) = make().and_then(install) {
+                errors.iter().for_each(|error| self.reporter.refuse(platform, &path, error));
             }
         }
         self.wanted.push(path);
-        Ok(())
     }
 }

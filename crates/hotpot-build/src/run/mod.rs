@@ -4,6 +4,7 @@ mod check;
 mod execute;
 pub mod generate;
 pub mod pack;
+mod policy;
 #[cfg_attr(not(feature = "remote"), path = "no_remote.rs")]
 mod remote;
 mod report;
@@ -12,6 +13,7 @@ mod stale;
 
 pub use check::check;
 pub use execute::execute;
+pub use policy::with_policy;
 use remote::Remote;
 pub use report::Reporter;
 pub use stale::{remove, remove_stale};

@@ -2,32 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
+use super::policy::warn_if_obstructed;
 use super::{Reporter, Target};
 use crate::error::{At, Result};
 use crate::manifest::Platform;
 use crate::pack::{Asset, Packer};
-use crate::state::{FOLDER, Ledger};
+use crate::state::{FOLDER, Ledger, Policy};
 
 /// Packs `outputs` if the platform has a pack, and gives that file's path within the output folder.
 pub fn update(
     platform: &Platform,
     outputs: &Ledger,
     target: Target,
+    policy: Policy,
     reporter: &Reporter,
 ) -> Result<Option<String>> {
     let (name, out) = (format!("{}.hpak", platform.name), &target.ledger.root);
     match platform.pack {
-        _ if reporter.options.dry_run => {}
+        Some(_) if reporter.options.dry_run => warn_if_obstructed(target, &name, reporter),
+        None if reporter.options.dry_run => {}
         None => forget(out, &platform.name)?,
         Some(compression) => {
-            target.ledger.claim(&name)?;
             let (pack, state) = (out.join(&name), state_folder(out, &platform.name));
             let packer = Packer { pack, folder: outputs.root.clone(), state, compression };
             let assets = outputs
                 .outputs()
                 .into_iter()
                 .map(|output| Asset { path: output.path, digest: output.digest });
-            if let Err(error) = reporter.time("pack", || packer.update(assets.collect())) {
+            let reserve = |new: &Path| target.ledger.reserve_pack(&name, new, policy);
+            let updated = reporter.time("pack", || packer.update_if(assets.collect(), reserve));
+            if let Err(error) = updated.and_then(|_| target.ledger.record_pack(&name)) {
                 reporter.refuse(&platform.name, &name, &format!("cannot write {name}: {error}"));
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::policy::report_removal;
 use super::{Pending, Reporter, Target};
 use crate::error::Result;
 use crate::paths::fold;
@@ -41,6 +42,6 @@ pub fn remove_stale(
 
 /// Removes the outputs of the jobs with these IDs.
 pub fn remove<'a>(target: Target, ids: impl IntoIterator<Item = &'a str>, reporter: &Reporter) -> Result<()> {
-    reporter.removed(target.platform, &target.ledger.remove(&Vec::from_iter(ids))?);
+    report_removal(target, &target.ledger.remove(&Vec::from_iter(ids))?, reporter);
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! The source files of a project, and their digests.
 
 mod scan;
+mod symlinks;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +11,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-pub use scan::{Listing, holds_outputs, is_litter, list};
+pub use scan::{Listing, holds_outputs, is_build_tree, is_litter, list};
+pub use symlinks::route;
 
 use crate::error::Result;
 use crate::stamp::{Inspector, Stamp};
@@ -87,6 +89,10 @@ pub struct Sources {
     pub listed: Vec<Arc<Source>>,
     /// Where the symlinks among them lead.
     pub links: Vec<PathBuf>,
+    /// These three are as in [`Listing`].
+    pub symlinks: Vec<PathBuf>,
+    pub skipped: Vec<PathBuf>,
+    pub output_folders: Vec<PathBuf>,
     /// What the scan could not read, each with the cause.
     pub faults: Vec<(String, String)>,
     /// Files that the scan does not cover, which a manifest or a model has named.
@@ -94,21 +100,27 @@ pub struct Sources {
     missing: Mutex<BTreeSet<String>>,
     /// The folders that have been searched for those.
     searched: Mutex<HashMap<String, Arc<Searched>>>,
+    /// The real paths of the sources that may lie outside the source folder, found when first needed.
+    elsewhere: OnceLock<HashSet<PathBuf>>,
     journal: Journal,
 }
 
 impl Sources {
     pub fn new(root: PathBuf, listing: Listing, journal: Journal) -> Self {
         let listed = listing.files.into_par_iter().with_min_len(1024).map(Source::new).collect();
-        let Listing { links, faults, .. } = listing;
+        let Listing { links, symlinks, skipped, output_folders, faults, .. } = listing;
         Self {
             root,
             listed,
             links,
+            symlinks,
+            skipped,
+            output_folders,
             faults,
             named: Mutex::default(),
             missing: Mutex::default(),
             searched: Mutex::default(),
+            elsewhere: OnceLock::new(),
             journal,
         }
     }
@@ -202,6 +214,17 @@ impl Sources {
         named.keys().chain(&*missing).map(|path| self.root.join(path)).collect()
     }
 
+    /// Whether a real path in an output folder is that of a source, which a symlink, a model or a
+    /// manifest has named. It is for after planning.
+    pub fn is_source(&self, file: &Path) -> bool {
+        let find = || {
+            let named: Vec<_> = locked(&self.named).keys().cloned().collect();
+            let named = named.iter().filter_map(|path| self.real(path).ok());
+            self.links.iter().chain(&self.skipped).cloned().chain(named).collect()
+        };
+        self.elsewhere.get_or_init(find).contains(file)
+    }
+
     /// Fills in the digest of each scanned file whose stamp is as remembered. It reads no file, and it
     /// needs no plan, so it can keep the threads busy that planning leaves idle.
     pub fn recall(&self) {
@@ -263,6 +286,7 @@ impl Sources {
 
     /// Saves the new digests.
     pub fn commit(&mut self) -> Result<()> {
+        self.elsewhere.take();
         self.forget_absent_in(&self.journal)?;
         self.journal.commit()
     }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use crate::{cache, paths, state};
 
-/// Files that mark a folder as some tool's output: ours, Cargo's or a cache's, and CMake's.
-const OUTPUT_MARKERS: [&str; 3] = [state::FOLDER, cache::TAG, "CMakeCache.txt"];
+/// Files that mark a folder as another tool's output: Cargo's or a cache's, and CMake's.
+const BUILD_TREE_MARKERS: [&str; 2] = [cache::TAG, "CMakeCache.txt"];
 
 /// What was found under a folder.
 #[derive(Default)]
@@ -17,6 +17,12 @@ pub struct Listing {
     pub files: Vec<Box<str>>,
     /// Where symlinks lead.
     pub links: Vec<PathBuf>,
+    /// The symlinks themselves, including those that lead nowhere.
+    pub symlinks: Vec<PathBuf>,
+    /// The real paths that were met and left out as excluded.
+    pub skipped: Vec<PathBuf>,
+    /// The folders that were left out as the output of other builds or tools.
+    pub output_folders: Vec<PathBuf>,
     /// The paths that could not be read, each with the cause.
     pub faults: Vec<(String, String)>,
 }
@@ -48,7 +54,12 @@ pub fn is_litter(name: &str) -> bool {
 
 /// Whether a folder is one that the scan passes by as some tool's output.
 pub fn holds_outputs(folder: &Path) -> bool {
-    OUTPUT_MARKERS.iter().any(|marker| folder.join(marker).exists())
+    folder.join(state::FOLDER).exists() || is_build_tree(folder)
+}
+
+/// Whether a folder is another tool's output.
+pub fn is_build_tree(folder: &Path) -> bool {
+    BUILD_TREE_MARKERS.iter().any(|marker| folder.join(marker).exists())
 }
 
 /// Lists the real folder `root`, without the real paths in `excluded` or anything under them.
@@ -67,7 +78,7 @@ impl Folder<'_> {
         let mut own = Listing::default();
         let mut folders = match self.read(excluded, &mut own) {
             Ok(Some(folders)) => folders,
-            Ok(None) => return Listing::default(),
+            Ok(None) => return Listing { output_folders: vec![self.real.into()], ..Listing::default() },
             Err(error) => {
                 return Listing { faults: vec![(self.path.into(), error.to_string())], ..Listing::default() };
             }
@@ -88,6 +99,9 @@ impl Folder<'_> {
             own.files.extend(std::iter::from_fn(|| files.next_if(|file| **file < **prefix)));
             own.files.extend(listing.files);
             own.links.extend(listing.links);
+            own.symlinks.extend(listing.symlinks);
+            own.skipped.extend(listing.skipped);
+            own.output_folders.extend(listing.output_folders);
             own.faults.extend(listing.faults);
         }
         own.files.extend(files);
@@ -110,10 +124,14 @@ impl Folder<'_> {
             let entry = entry?;
             let raw_name = entry.file_name();
             let name = raw_name.to_string_lossy();
-            if self.parent.is_some() && OUTPUT_MARKERS.contains(&&*name) {
+            if self.parent.is_some() && (name == state::FOLDER || BUILD_TREE_MARKERS.contains(&&*name)) {
                 return Ok(None);
             }
-            if is_litter(&name) || excluded_here.contains(&&*raw_name) {
+            if is_litter(&name) {
+                continue;
+            }
+            if excluded_here.contains(&&*raw_name) {
+                listing.skipped.push(entry.path());
                 continue;
             }
             let path = paths::join(self.path, &name);
@@ -123,10 +141,11 @@ impl Folder<'_> {
             }
             let (mut kind, mut target) = (entry.file_type()?, None);
             if kind.is_symlink() {
+                listing.symlinks.push(entry.path());
                 match entry.path().canonicalize().and_then(|real| Ok((real.metadata()?.file_type(), real))) {
-                    Ok((_, real))
-                        if excluded.iter().any(|path| real.starts_with(path)) || self.is_within(&real) =>
-                    {
+                    Ok((_, real)) if self.is_within(&real) => continue,
+                    Ok((_, real)) if excluded.iter().any(|path| real.starts_with(path)) => {
+                        listing.skipped.push(real);
                         continue;
                     }
                     Ok((real_kind, real)) => {

@@ -9,12 +9,17 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 pub use journal::{Cursor, Journal};
-pub use ledger::{Content, Ledger, Made, Output, OwnedFile, Record};
+pub use ledger::{Content, Ledger, Made, Output, OwnedFile, Policy, Record, Removal};
 
 use crate::error::{At, Result};
 
 /// The name of the state folder. A folder that holds one is an output folder, and never a source.
 pub const FOLDER: &str = ".hotpot";
+
+/// The journal of the platforms that have been built, with whether each was one of the manifest's own.
+pub const PLATFORMS: &str = "platforms";
+/// The folder, in the state folder, for copies of altered outputs. They are the user's to delete.
+const BACKUPS: &str = "altered";
 
 /// The files of the state folder.
 pub struct State {
@@ -47,6 +52,16 @@ impl State {
 
     pub fn exists(&self) -> bool {
         self.folder.is_dir()
+    }
+
+    pub fn has_journal(&self, name: &str) -> bool {
+        self.folder.join(name).exists()
+    }
+
+    /// The folder of copies of altered outputs, if there are any.
+    pub fn backups(&self) -> Option<PathBuf> {
+        let folder = self.folder.join(BACKUPS);
+        folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()).then_some(folder)
     }
 
     /// Takes the lock, calling `waiting` first if another build has it. A dry run takes none.
@@ -95,12 +110,12 @@ impl State {
         }
     }
 
-    /// Deletes the state, and the output folder if that is all it holds, unless it still owns files.
+    /// Deletes the state, and the output folder if that is all it holds, unless it still owns or keeps files.
     pub fn delete_if_unused(&self, lock: Lock) -> io::Result<()> {
         // The journals of files are those with an extension.
         let owns_files =
             |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|extension| extension != "new");
-        if !self.folder.read_dir()?.flatten().any(owns_files) {
+        if !self.folder.read_dir()?.flatten().any(owns_files) && self.backups().is_none() {
             std::fs::remove_dir_all(&self.folder)?;
             lock.write(DELETED)?;
             let _ = self.folder.parent().map(std::fs::remove_dir);
@@ -110,7 +125,8 @@ impl State {
 
     /// The record, under this name, of the files that have been put in `root`.
     pub fn ledger(&self, name: &str, root: PathBuf) -> Result<Ledger> {
-        Ok(Ledger::new(root, self.journal(name)?, self.journal(&format!("{name}-choices"))?))
+        let (files, choices) = (self.journal(name)?, self.journal(&format!("{name}-choices"))?);
+        Ok(Ledger::new(root, files, choices, self.folder.join(BACKUPS)))
     }
 
     pub fn journal(&self, name: &str) -> Result<Journal> {

@@ -100,6 +100,17 @@ fn every_incremental_build_equals_a_clean_one() {
         for changes in history {
             changes.iter().for_each(|change| apply(&project, &mut tables, change));
             let built = project.build();
+            // A spoilt output stays if it is no longer planned, since it may be someone's work.
+            let spoilt = project.outputs().into_iter().map(|path| format!("cooked/{path}"));
+            for path in spoilt.filter(|path| project.read(path) == b"spoilt") {
+                prop_assert!(built.summary.failed > 0 || built.warnings.contains("not removed"));
+                project.remove(&path);
+                let folders = std::path::Path::new(&path)
+                    .ancestors()
+                    .skip(1)
+                    .filter(|folder| folder.iter().count() > 1);
+                folders.for_each(|folder| _ = std::fs::remove_dir(project.path("").join(folder)));
+            }
             let (incremental, clean) = (digests(&project.path("cooked")), project.clean_build());
             if built.summary.failed == 0 {
                 prop_assert_eq!(incremental, clean);

@@ -105,3 +105,33 @@ fn files_come_and_go_and_the_next_save_mends_the_outputs() {
         }
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_is_followed_again_when_its_target_returns() {
+    let project = Project::new();
+    project.write("../shared/deep/a.txt", "0").write("../shared/deep/folder/b.txt", "0");
+    let symlink = |target, path| std::os::unix::fs::symlink(target, project.path(path)).unwrap();
+    symlink("shared/deep/a.txt", "../hop");
+    symlink("../hop", "a.txt");
+    symlink("../shared/deep/folder", "linked");
+    watching(&project, |settle| {
+        let gone = ["../shared/deep/a.txt", "../shared/deep/folder", "../shared/deep", "../shared"];
+        for (round, path) in gone.into_iter().enumerate() {
+            project.rename(path, &format!("../away/{round}"));
+            std::thread::sleep(Duration::from_millis(150));
+            for text in [format!("{round} is back"), format!("{round} is edited")] {
+                if !path.ends_with("folder") {
+                    project.write("../shared/deep/a.txt", &text);
+                }
+                if !path.ends_with("a.txt") {
+                    project.write("../shared/deep/folder/b.txt", &text);
+                }
+                settle();
+            }
+        }
+        project.write("../other.txt", "other").remove("../hop");
+        symlink("other.txt", "../hop");
+        settle();
+    });
+}

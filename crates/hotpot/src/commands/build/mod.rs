@@ -29,6 +29,9 @@ pub struct Args {
     /// Say why each job runs, and where each of its settings comes from
     #[arg(long)]
     explain: bool,
+    /// Overwrite files that hotpot did not write, where outputs are to go; never a source
+    #[arg(long)]
+    force: bool,
     /// Neither read nor write any cache but one that --remote-cache names
     #[arg(long)]
     no_cache: bool,
@@ -128,8 +131,12 @@ impl From<hotpot_build::Error> for Failure {
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let started = Instant::now();
     heap::tune_for_build();
-    let mut options =
-        Options { explain: args.explain, memory_limit: args.memory_limit, ..args.project.options() };
+    let mut options = Options {
+        explain: args.explain,
+        force: args.force,
+        memory_limit: args.memory_limit,
+        ..args.project.options()
+    };
     options.cache.take_if(|_| args.no_cache);
     options.remote = RemoteOptions { send_everything: args.send_everything, ..args.servers.options() };
     if args.cargo {
@@ -153,7 +160,7 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     if args.watch {
         return Ok(session.watch(&observer, |outcome, elapsed| {
             conclude(&outcome, elapsed);
-            ControlFlow::Continue(())
+            if console.has_failed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?);
     }
     let outcome = session.build(&observer);

@@ -1,24 +1,31 @@
 //! The files that builds have put in a folder: all writing to and removing from it happens here.
 
-use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+mod install;
+mod ownership;
+mod pack_digest;
+mod remove;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
+pub use install::Content;
+pub use ownership::Policy;
 use rayon::prelude::*;
+pub use remove::Removal;
 use serde::{Deserialize, Serialize};
 
 use super::choices::{Choices, Token};
-use super::{Cursor, Journal, remove_if_present};
-use crate::error::{At, Error, Result};
+use super::{Cursor, Journal};
+use crate::error::Result;
 use crate::job::Notes;
-use crate::stamp::{self, Inspector, Stamp, Status};
+use crate::stamp::{Inspector, Stamp};
 use crate::{Digest, locked, paths};
 
 /// How the name of a file that is being written starts.
 const TEMPORARY: &str = ".hotpot-";
+const LEADS_OUTSIDE: &str = "a symlink leads out of the output folder: remove it";
 
 /// What one job left in the folder, stored under the path of its main output.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +35,7 @@ pub struct Record<'a> {
     source: (usize, &'a str),
     #[serde(skip)]
     id: &'a str,
-    /// Absent while the files are being written, so that a killed build still owns them.
+    /// Absent while the files are being written. `files` then has both the old ones and the new.
     pub made: Option<Made>,
     pub files: Vec<OwnedFile<'a>>,
 }
@@ -96,35 +103,28 @@ pub struct Output<'a> {
     pub gpu_bytes: u64,
 }
 
-/// What to put in a file.
-#[derive(Clone, Copy)]
-pub enum Content<'a> {
-    Bytes(&'a [u8], Digest),
-    /// The same, with a file that was just written with them, to link to where the system can.
-    Linked(&'a [u8], Digest, &'a Path),
-    /// Another file, which must still have this digest. It may be larger than memory.
-    File(&'a Path, Digest),
-}
-
-impl Content<'_> {
-    fn digest(&self) -> Digest {
-        let (Self::Bytes(_, digest) | Self::Linked(_, digest, _) | Self::File(_, digest)) = *self;
-        digest
-    }
-}
-
 pub struct Ledger {
     /// The real path of the folder.
     pub root: PathBuf,
     pub journal: Journal,
+    /// Whether its `.hpak` files are the build's own packs, and not copied assets.
+    pub has_packs: bool,
     choices: Choices,
+    /// The folder for copies of altered outputs.
+    backups: PathBuf,
     /// Folders known to be inside the root.
     vetted: Mutex<HashSet<String>>,
+    /// The job of each file that is not its main one, made when a file of unknown origin is first met.
+    job_of_file: OnceLock<HashMap<String, String>>,
+    /// Paths that have passed to another job in this build, and so outlive the one that had them.
+    handed_over: Mutex<HashSet<String>>,
 }
 
 impl Ledger {
-    pub fn new(root: PathBuf, journal: Journal, choices: Journal) -> Self {
-        Self { root, journal, choices: Choices::new(choices), vetted: Mutex::default() }
+    pub fn new(root: PathBuf, journal: Journal, choices: Journal, backups: PathBuf) -> Self {
+        let (vetted, job_of_file, handed_over) = Default::default();
+        let choices = Choices::new(choices);
+        Self { root, journal, has_packs: false, choices, backups, vetted, job_of_file, handed_over }
     }
 
     pub fn record(&self, id: &str) -> Option<Record<'_>> {
@@ -211,108 +211,6 @@ impl Ledger {
         })
     }
 
-    /// Makes `files` the outputs of the job `id`. Each appears whole or not at all, and one that is
-    /// right already is left alone. Gives the paths of the job's earlier outputs that were removed.
-    pub fn install(
-        &self,
-        id: &str,
-        source: &str,
-        mut made: Made,
-        files: &[(&str, Content)],
-    ) -> Result<Vec<String>> {
-        if self.journal.is_dry {
-            let file = OwnedFile { path: id, digest: Digest::of(&[]), stamp: None };
-            return self.put(id, source, Some(made), &[file]).map(|()| Vec::new());
-        }
-        made.choices = self.choices.put(&std::mem::take(&mut made.notes.choices))?;
-        let earlier = self.record(id).map(|record| record.files).unwrap_or_default();
-        let mut inspector = Inspector::new(&self.root);
-        let mut owned = Vec::new();
-        for &(path, content) in files {
-            let digest = content.digest();
-            let same = earlier.iter().find(|file| file.path == path && file.digest == digest);
-            let stamp = same.and_then(|file| file.stamp);
-            let stamp = stamp.filter(|&stamp| inspector.status(path).is_ok_and(|now| now.stamp == stamp));
-            owned.push(OwnedFile { path, digest, stamp });
-        }
-        let dropped: Vec<_> =
-            earlier.iter().filter(|old| files.iter().all(|new| new.0 != old.path)).collect();
-        owned.extend(dropped.iter().copied());
-        self.put(id, source, None, &owned)?;
-        self.journal.flush()?;
-
-        for (file, &(path, content)) in owned.iter_mut().zip(files) {
-            if file.stamp.is_none() {
-                // With the state lost, most files are right, and replacing one is slow on some systems.
-                let found = earlier.is_empty().then(|| inspector.status(path).ok()).flatten();
-                let is_right = |status: &Status| {
-                    status.is_settled_at(SystemTime::now())
-                        && Digest::of_file(&self.root.join(path)).ok() == Some(file.digest)
-                };
-                let write = || self.write(path, content).and_then(|()| inspector.status(path));
-                let written = found.filter(is_right).map_or_else(write, Ok);
-                let failed = |error| Error::at(&self.root.join(path), format_args!("cannot write: {error}"));
-                file.stamp = Some(written.map_err(failed)?.stamp);
-            }
-        }
-        let removed = self.remove_files(dropped.iter().map(|file| file.path))?;
-        self.put(id, source, Some(made), &owned[..files.len()])?;
-        Ok(removed)
-    }
-
-    /// Installs a text that hotpot has generated from whatever `key` stands for.
-    pub fn install_text(&self, path: &str, key: Digest, text: &str) -> Result<()> {
-        let made = Made::new(&key, [[0; 4]; 2], Notes::default());
-        let content = Content::Bytes(text.as_bytes(), Digest::of(text.as_bytes()));
-        self.install(path, "", made, &[(path, content)]).map(drop)
-    }
-
-    /// Takes ownership of a file that the caller writes and keeps right itself, so that it is removed in time.
-    pub fn claim(&self, path: &str) -> Result<()> {
-        if self.record(path).is_none() {
-            let files = vec![OwnedFile { path, digest: Digest::of(&[]), stamp: None }];
-            self.journal.put(path, &Record::new(path, "", None, files))?;
-            self.journal.flush()?;
-        }
-        Ok(())
-    }
-
-    fn write(&self, path: &str, content: Content) -> io::Result<()> {
-        let folder = paths::split(path).0;
-        if !self.is_inside(folder) {
-            return Err(io::Error::other("a symlink leads out of the output folder: remove it"));
-        }
-        let temporary = self.temporary(path);
-        let link = |twin| {
-            std::fs::create_dir_all(self.root.join(folder))?;
-            std::fs::hard_link(twin, &temporary)?;
-            stamp::seal(&File::options().write(true).open(&temporary)?);
-            std::fs::rename(&temporary, self.root.join(path))
-        };
-        if matches!(content, Content::Linked(.., twin) if link(twin).is_ok()) {
-            return Ok(());
-        }
-        let write = || {
-            let mut file = File::create_new(&temporary).or_else(|_| {
-                std::fs::create_dir_all(self.root.join(folder))?;
-                remove_if_present(&temporary)?;
-                File::create_new(&temporary)
-            })?;
-            match content {
-                Content::Bytes(bytes, _) | Content::Linked(bytes, ..) => file.write_all(bytes)?,
-                Content::File(source, digest) => {
-                    if Digest::of_stream(File::open(source)?, &mut file)? != digest {
-                        return Err(io::Error::other("its source changed during the build: build again"));
-                    }
-                }
-            }
-            stamp::seal(&file);
-            drop(file);
-            std::fs::rename(&temporary, self.root.join(path))
-        };
-        write().inspect_err(|_| drop(std::fs::remove_file(&temporary)))
-    }
-
     /// Where `path` is written before it gets its name: always the same place, so that the next
     /// build finds what a killed one left.
     fn temporary(&self, path: &str) -> PathBuf {
@@ -331,52 +229,9 @@ impl Ledger {
         is_inside
     }
 
-    /// Removes the outputs of these jobs and forgets them. Gives the paths that were there.
-    pub fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
-        let files =
-            |id: &&str| self.record(id).into_iter().flat_map(|record| record.files).map(|file| file.path);
-        let mut paths: Vec<_> = ids.iter().flat_map(files).collect();
-        paths.sort_unstable();
-        let removed = if self.journal.is_dry {
-            paths.into_iter().map(String::from).collect()
-        } else {
-            // A thread to a folder, roughly, since the system takes a folder's lock to remove a file.
-            let removed = paths.par_chunks(256).map(|some| self.remove_files(some.iter().copied()));
-            let removed = removed.collect::<Result<Vec<_>>>()?;
-            self.remove_empty_folders(&paths);
-            removed.into_iter().flatten().collect()
-        };
-        ids.iter().try_for_each(|id| self.journal.remove(id))?;
-        Ok(removed)
-    }
-
-    /// A folder goes with its last file. `remove_dir` refuses any other.
-    fn remove_empty_folders(&self, files: &[&str]) {
-        let mut folders: Vec<_> = files.iter().map(|path| paths::split(path).0).collect();
-        folders.dedup();
-        for folder in folders.into_iter().filter(|folder| self.is_inside(folder)).map(Path::new) {
-            for folder in folder.ancestors().filter(|folder| *folder != Path::new("")) {
-                if std::fs::remove_dir(self.root.join(folder)).is_err() {
-                    break;
-                }
-            }
-        }
-    }
-
-    fn remove_files<'a>(&self, files: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
-        let mut removed = Vec::new();
-        for path in files.filter(|path| self.is_inside(paths::split(path).0)) {
-            let file = self.root.join(path);
-            if remove_if_present(&self.temporary(path)).at(&file)? | remove_if_present(&file).at(&file)? {
-                removed.push(path.into());
-            }
-        }
-        Ok(removed)
-    }
-
     /// Ends a build: saves the records, and forgets what may change before the next one.
     pub fn commit(&mut self) -> Result<()> {
-        locked(&self.vetted).clear();
+        (self.vetted, self.job_of_file, self.handed_over) = Default::default();
         self.journal.commit()?;
         let used = self.journal.keys().filter_map(|id| Some(self.journal.get::<Record>(id)?.made?.choices));
         self.choices.commit(self.journal.len(), used)
@@ -400,7 +255,7 @@ mod tests {
         std::fs::write(&outside, "").unwrap();
         let [files, choices] =
             ["files", "choices"].map(|name| Journal::load(folder.path().join(name)).unwrap());
-        let mut ledger = Ledger::new(root, files, choices);
+        let mut ledger = Ledger::new(root, files, choices, folder.path().join("backups"));
         let made = Made::new(&Digest::of(&[]), [[0; 4]; 2], Notes::default());
         for path in ["../x", "d/../../x", "d/..", "/hotpot-has-no-such-file", outside.to_str().unwrap()] {
             for id in [path, "fine"] {
@@ -408,7 +263,7 @@ mod tests {
                 ledger.put(id, "", Some(made.clone()), &[file]).unwrap();
                 ledger.commit().unwrap();
                 assert!(ledger.outputs().is_empty(), "{path}");
-                assert!(ledger.remove(&[id]).unwrap().is_empty() && outside.exists(), "{path}");
+                assert!(ledger.remove(&[id]).unwrap().removed.is_empty() && outside.exists(), "{path}");
             }
         }
     }

@@ -1,3 +1,5 @@
+mod ownership;
+
 use hotpot_build::Options;
 
 use crate::project::{Project, assert_says, digests, image, png};

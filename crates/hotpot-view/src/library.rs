@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -71,7 +72,7 @@ impl Library {
         let in_file = |error| format!("{}: {error}", path.display());
         let whole = std::path::absolute(path).map_err(in_file)?;
         let is_folder = path.metadata().map_err(in_file)?.is_dir();
-        if !is_folder && !Asset::map(path)?.starts_with(&SIGNATURE.magic) {
+        if !is_folder && !is_pack(path).map_err(in_file)? {
             let name =
                 whole.file_name().and_then(|name| name.to_str()).ok_or("the file's name is not UTF-8")?;
             let (root, paths) = (whole.with_file_name(""), vec![name.into()]);
@@ -116,6 +117,15 @@ impl Library {
             }
         }
     }
+}
+
+/// Reads, and does not map: the file may be one that an artist is saving.
+fn is_pack(path: &Path) -> io::Result<bool> {
+    let mut magic = Vec::new();
+    if path.is_file() {
+        File::open(path)?.take(SIGNATURE.magic.len() as u64).read_to_end(&mut magic)?;
+    }
+    Ok(magic == SIGNATURE.magic)
 }
 
 /// Refuses devices and pipes, which a model might name and which need never end.

@@ -9,6 +9,7 @@ mod mesh;
 mod texture;
 mod widgets;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,8 +38,34 @@ struct Args {
     mesh: mesh::Look,
 }
 
+fn fail(message: impl std::fmt::Display) -> ExitCode {
+    eprintln!("error: {message}");
+    ExitCode::FAILURE
+}
+
 fn main() -> ExitCode {
-    let args = Args::parse();
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => {
+            return match help.print() {
+                Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                    fail(format_args!("cannot write to standard output: {error}"))
+                }
+                _ => ExitCode::SUCCESS,
+            };
+        }
+    };
+    if let Some(screenshot) = &args.output.screenshot
+        && let Ok(real) = screenshot.canonicalize()
+        && args
+            .source
+            .iter()
+            .chain([&args.file])
+            .any(|shown| shown.canonicalize().is_ok_and(|shown| shown == real))
+    {
+        return fail(format_args!("{}: this file is on show: choose another output", screenshot.display()));
+    }
     let title = format!("{} – hotpot", args.file.display());
     hotpot_window::run(&title, &args.output, |gl| app::Viewer::open(gl, &args))
 }

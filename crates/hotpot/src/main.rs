@@ -8,8 +8,11 @@ mod heap;
 mod huge_pages;
 mod model_files;
 mod panics;
+#[cfg(any(windows, test))]
+mod wildcards;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -32,7 +35,19 @@ struct Cli {
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let mut cli = Cli::parse_from(arguments());
+    let mut cli = match Cli::try_parse_from(arguments()) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => {
+            console::note_stdout(help.print().and_then(|()| std::io::stdout().flush()));
+            return console::exit_code(0);
+        }
+    };
+    // On Windows it is for the program to expand `*.png`.
+    #[cfg(windows)]
+    if let Err(failure) = wildcards::expand_inputs(&mut cli.command) {
+        return cli.console.finish(Err(failure));
+    }
     if let commands::Command::Build(args) = &mut cli.command {
         // Threads are still needed to plan, and for what the farm fails to do.
         args.send_everything = cli.jobs.take_if(|jobs| *jobs == 0).is_some();
@@ -49,8 +64,7 @@ fn main() -> ExitCode {
 /// that follows it, since that is usually a file.
 fn arguments() -> Vec<OsString> {
     let mut words: Vec<OsString> = Vec::new();
-    // On Windows it is for the program to expand `*.png`.
-    for word in wild::args_os() {
+    for word in std::env::args_os() {
         let is_long_flag = |last: &str| last.len() > 2 && last.starts_with("--") && !last.contains('=');
         match words.last_mut() {
             Some(last) if (word == "true" || word == "false") && last.to_str().is_some_and(is_long_flag) => {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hotpot_cook::texture::compare::Subject;
+use hotpot_cook::texture::usage::{Siblings, guess};
 use hotpot_cook::texture::{Mips, Resize, TextureSettings, Usage, is_source};
 use hotpot_runtime::texture::{Content, Desc, Texture};
 use hotpot_window::Result;
@@ -51,7 +52,8 @@ pub struct Original {
 impl Original {
     pub fn read(path: &Path, cooked: &Texture<'_>) -> Result<Self> {
         let Desc { content, true_size: [width, height], premultiplied, bottom_up, .. } = *cooked.desc();
-        let usage = match (content, Usage::from_name(&path.to_string_lossy())) {
+        let named = guess(&path.to_string_lossy(), Siblings::default).map(|(guess, _)| guess.usage);
+        let usage = match (content, named) {
             (Content::Light, _) => Usage::Hdr,
             (Content::Color, _) => Usage::Color,
             (Content::Data, Some(Usage::Normal)) => Usage::Normal,

@@ -22,7 +22,16 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         }
         // CMake would take a new time on the file as a reason to configure again.
         Some(path) if std::fs::read(&path).is_ok_and(|old| old == MODULE.as_bytes()) => {}
+        Some(path) if path.exists() && !is_module(&path) => {
+            return Err(Failure::in_file(&path, "this is not hotpot's CMake module: choose another output"));
+        }
         Some(path) => files::write(&path, MODULE.as_bytes(), &[] as &[&Path])?,
     }
     Ok(())
+}
+
+/// Whether a file is empty, or is any version of the module.
+fn is_module(path: &Path) -> bool {
+    std::fs::read_to_string(path)
+        .is_ok_and(|text| text.is_empty() || text.lines().take(2).eq(MODULE.lines().take(2)))
 }

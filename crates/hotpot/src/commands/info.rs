@@ -1,6 +1,8 @@
 //! `hotpot info`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use hotpot_runtime::Error;
 use hotpot_runtime::atlas::{self, Atlas};
@@ -23,9 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    // A pack can be larger than memory. What cannot be mapped, such as a pipe, is read.
-    let mapped = Asset::map(&args.file).ok().filter(|bytes| !bytes.is_empty());
-    let bytes = mapped.map_or_else(|| files::read(&args.file).map(Asset::from), Ok)?;
+    let bytes = load(&args.file)?;
     let description = describe_any(&bytes).map_err(|error| Failure::in_file(&args.file, error))?;
     if args.json || console.is_json() {
         console.print(description);
@@ -33,6 +33,26 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         console.print(describe::as_text(&description));
     }
     Ok(())
+}
+
+/// Only a pack is mapped, since it can be larger than memory. Any other file may be one that an artist
+/// is saving, and a mapped file that shrinks kills the process.
+fn load(path: &Path) -> Result<Asset, Failure> {
+    // A pipe can be read only once.
+    if path.is_file() {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+        read.map_err(|error| Failure::in_file(path, error))?;
+        if start.starts_with(&pack::layout::SIGNATURE.magic) {
+            return Asset::map(path).map_err(|error| Failure::Fault(error.to_string()));
+        }
+        // The start of a file is enough to show that the rest is not worth reading.
+        if describe_any(&start).is_err_and(|error| matches!(error.downcast_ref(), Some(Error::WrongKind(_))))
+        {
+            return Ok(start.into());
+        }
+    }
+    files::read(path).map(Asset::from)
 }
 
 fn describe_any(bytes: &[u8]) -> Result<Value, Box<dyn std::error::Error>> {

@@ -75,6 +75,22 @@ impl Command {
         }
     }
 
+    /// The arguments that name files to read: a list of any length, and those that take one file each.
+    #[cfg(any(windows, test))]
+    pub fn inputs_mut(&mut self) -> (Option<&mut Vec<PathBuf>>, Vec<&mut PathBuf>) {
+        match self {
+            Self::Texture(texture::Args { inputs, .. }) | Self::Atlas(atlas::Args { inputs, .. }) => {
+                (Some(inputs), Vec::new())
+            }
+            Self::Mesh(mesh::Args { input: file, .. })
+            | Self::Info(info::Args { file, .. })
+            | Self::View(view::Args { file, .. })
+            | Self::Decode(decode::Args { file, .. }) => (None, vec![file]),
+            Self::Compare(compare::Args { a, b, .. }) => (None, vec![a, b]),
+            _ => (None, Vec::new()),
+        }
+    }
+
     /// Runs the command.
     pub fn run(self, console: &Console) -> Result<(), Failure> {
         match self {

@@ -12,6 +12,7 @@ use crate::files;
 
 /// How many changes are listed on the terminal.
 const LISTED: usize = 20;
+const NOT_A_REPORT: &str = "this is not an earlier report: choose another output";
 
 #[derive(clap::Args)]
 #[command(mut_arg("out", |out| out.short(None)), mut_arg("dry_run", |dry_run| dry_run.hide(true)))]
@@ -27,6 +28,9 @@ pub struct Args {
     /// Show what has changed since this earlier --json report
     #[arg(long, value_name = "OLD.json")]
     against: Option<PathBuf>,
+    /// Overwrite files that hotpot did not write, where outputs are to go; never a source
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     servers: Servers,
 }
@@ -40,7 +44,7 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         check_output(path)?;
     }
     let old = args.against.as_deref().map(read_report).transpose()?;
-    let options = Options { remote: args.servers.options(), ..args.project.options() };
+    let options = Options { remote: args.servers.options(), force: args.force, ..args.project.options() };
     let printer = Printer::new(console, &options, false);
     let mut session = Session::new(&args.project.path, options);
     let summary = session.build(&|event| printer.show(event))?;
@@ -57,11 +61,17 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         None if is_json => console.print(text),
         None => {
             let path = session.layout()?.report();
-            check_output(&path)?;
             session.save_report(&text, &|event| printer.show(event))?;
             console.status(format_args!("Wrote {}", path.display()));
         }
         Some(path) => {
+            // An empty file passes for a report, unless it is a source.
+            let is_among_sources =
+                |real: PathBuf| session.inputs().iter().any(|input| real.starts_with(input));
+            let is_empty = path.metadata().is_ok_and(|file| file.len() == 0);
+            if is_empty && path.canonicalize().is_ok_and(is_among_sources) {
+                return Err(Failure::in_file(&path, NOT_A_REPORT));
+            }
             files::write(&path, text.as_bytes(), &session.inputs())?;
             console.status(format_args!("Wrote {}", path.display()));
         }
@@ -77,13 +87,12 @@ fn check_output(path: &Path) -> Result<(), Failure> {
     let is_report = |bytes: &[u8]| {
         let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
         start.is_empty()
-            || start.starts_with(r#"{"platforms":"#)
+            || start.starts_with(r#"{"platforms":[{"name":"#) && start.contains(r#""gpu_bytes":"#)
             || start.contains("<title>hotpot report</title>")
     };
     match std::fs::read(path) {
-        Ok(bytes) if !is_report(&bytes) => {
-            Err(Failure::in_file(path, "this is not an earlier report: choose another output"))
-        }
+        Ok(bytes) if !is_report(&bytes) => Err(Failure::in_file(path, NOT_A_REPORT)),
+        Err(error) if path.is_file() => Err(Failure::in_file(path, error)),
         _ => Ok(()),
     }
 }

@@ -11,7 +11,7 @@ use crate::console::Failure;
 #[derive(clap::Args)]
 pub struct Args {
     /// A cooked file, a folder or a pack
-    file: PathBuf,
+    pub file: PathBuf,
     /// Draw one frame to this PNG file instead of opening a window; this needs no display
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,

@@ -5,5 +5,6 @@ mod build;
 mod cmake;
 mod mesh;
 mod remote;
+mod safety;
 mod support;
 mod texture;

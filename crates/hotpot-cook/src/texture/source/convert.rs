@@ -6,7 +6,8 @@ use fearless_simd::{Level, dispatch};
 use hotpot_runtime::texture::Content;
 use image::ColorType;
 
-use super::{Picture, icc};
+use super::Picture;
+use super::color::{Matrix, Profile};
 use crate::texture::plane::Sample;
 use crate::texture::space::{Space, srgb_to_linear};
 
@@ -37,7 +38,11 @@ pub(super) struct Conversion<'a> {
     layout: ColorType,
     /// For an integer source, each colour channel's linear value by code, if colour is to be linearised.
     curves: Option<[Vec<f32>; 3]>,
-    matrix: Option<[[f32; 3]; 3]>,
+    matrix: Option<Matrix>,
+    /// For a float source, the colour space to convert from.
+    float_profile: Option<&'a Profile>,
+    /// For floats that were saved as integers, the values that are to become 0 and 1.
+    unit_range: Option<[f32; 2]>,
     range: [f32; 2],
     space: Space,
     /// Counts the texels with a value that was not a number or was out of range.
@@ -46,19 +51,27 @@ pub(super) struct Conversion<'a> {
 }
 
 impl<'a> Conversion<'a> {
-    pub(super) fn new(picture: &Picture<'_>, wanted: &Wanted, clamped: &'a AtomicU64) -> Self {
+    pub(super) fn new(picture: &'a Picture<'_>, wanted: &Wanted, clamped: &'a AtomicU64) -> Self {
         let layout = picture.layout;
         let codes = if picture.is_8_bit() { 1 << 8 } else { 1 << 16 };
-        let has_curve =
-            wanted.content != Content::Data && picture.content == Content::Color && !picture.is_float();
-        let profile =
-            picture.icc_profile.as_ref().filter(|_| has_curve).and_then(|bytes| icc::to_srgb(bytes, codes));
-        let (mut curves, matrix) = profile.map(|profile| (profile.curves, profile.matrix)).unzip();
-        if has_curve && wanted.content == Content::Light && curves.is_none() {
-            let curve: Vec<_> =
-                (0..codes).map(|code| srgb_to_linear(code as f32 / (codes - 1) as f32)).collect();
-            curves = Some([curve.clone(), curve.clone(), curve]);
-        }
+        let profile = picture.profile.as_ref().filter(|_| wanted.content != Content::Data);
+        let float_profile = profile.filter(|_| picture.is_float());
+        let profile = profile.filter(|profile| !picture.is_float() && !profile.is_srgb());
+        let table = |curve: &dyn Fn(f32) -> f32| -> Vec<f32> {
+            (0..codes).map(|code| curve(code as f32 / (codes - 1) as f32)).collect()
+        };
+        let needs_light = wanted.content == Content::Light && picture.content == Content::Color;
+        let curves = match profile {
+            Some(profile) => Some(profile.curves.each_ref().map(|curve| table(&|value| curve.apply(value)))),
+            None if needs_light && !picture.is_float() => {
+                let curve = table(&srgb_to_linear);
+                Some([curve.clone(), curve.clone(), curve])
+            }
+            None => None,
+        };
+        let matrix = profile.and_then(|profile| profile.matrix);
+        let holds_integers = wanted.content == Content::Data && wanted.range[0] < 0.0;
+        let unit_range = picture.integer_range.filter(|_| !holds_integers);
         let is_linear = curves.is_some() || picture.content == Content::Light;
         let [low, high] = wanted.range;
         let space = Space {
@@ -67,7 +80,17 @@ impl<'a> Conversion<'a> {
             normal: false,
             range: [[low; 4], [high; 4]],
         };
-        Self { layout, curves, matrix, range: wanted.range, space, clamped, values: Vec::new() }
+        Self {
+            layout,
+            curves,
+            matrix,
+            float_profile,
+            unit_range,
+            range: wanted.range,
+            space,
+            clamped,
+            values: Vec::new(),
+        }
     }
 
     pub(super) fn apply<T: Sample>(&mut self, raw: &[u8], out: &mut [[T; 4]]) {
@@ -85,12 +108,13 @@ impl<'a> Conversion<'a> {
             2 => self.unpack::<u16>(bytemuck::cast_slice(raw), u16::MAX, &mut values),
             _ => {
                 expand(bytemuck::cast_slice(raw), channels, 1.0, &mut values, |texel| texel);
+                self.convert_floats(&mut values);
                 self.clamp(&mut values);
             }
         }
         if let Some(matrix) = &self.matrix {
             for texel in &mut values {
-                let [r, g, b] = matrix.map(|row| row[0] * texel[0] + row[1] * texel[1] + row[2] * texel[2]);
+                let [r, g, b] = matrix.apply([texel[0], texel[1], texel[2]]);
                 *texel = [r.max(0.0), g.max(0.0), b.max(0.0), texel[3]];
             }
         }
@@ -107,6 +131,17 @@ impl<'a> Conversion<'a> {
                 let linear = |channel: usize| curves[channel][usize::from(texel[channel].into())];
                 [linear(0), linear(1), linear(2), unit(texel[3])]
             }),
+        }
+    }
+
+    fn convert_floats(&self, values: &mut [[f32; 4]]) {
+        let colors = values.iter_mut().filter_map(|texel| texel.first_chunk_mut::<3>());
+        if let Some([low, high]) = self.unit_range {
+            colors.for_each(|color| *color = color.map(|value| (value - low) / (high - low)));
+        } else if let Some(profile) = self.float_profile {
+            // A value that is not finite is left for `clamp`, so that it does not spread to other channels.
+            let finite = colors.filter(|color| color.iter().all(|value| value.is_finite()));
+            finite.for_each(|color| *color = profile.to_linear_srgb(*color));
         }
     }
 

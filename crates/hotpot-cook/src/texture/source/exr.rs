@@ -6,14 +6,17 @@ use std::sync::{Mutex, PoisonError};
 use exr::block::UncompressedBlock;
 use exr::block::lines::LineRef;
 use exr::block::reader::Reader;
-use exr::meta::attribute::SampleType;
+use exr::meta::attribute::{AttributeValue, SampleType, Text};
 use exr::meta::header::Header;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageBuffer};
 use rayon::prelude::*;
 
-use super::open::{check_size, damaged};
+use super::color::{Chromaticities, Profile};
+use super::header::Stored;
+use super::open::{check_size, damaged, zeroed};
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -24,7 +27,7 @@ pub(super) struct Exr<'a> {
     part: usize,
     /// Which of its channels red, green, blue and perhaps alpha come from.
     channels: Vec<usize>,
-    pub size: [u32; 2],
+    size: [u32; 2],
 }
 
 fn unreadable(error: exr::error::Error) -> Error {
@@ -39,10 +42,15 @@ fn choose_channels(header: &Header) -> Option<Vec<usize>> {
     let layers =
         [""].into_iter().chain(layers.clone().filter(|layer| layer.ends_with(".Combined."))).chain(layers);
     let mut pictures = layers.filter_map(|layer| {
-        let find = |channel: &str| names.iter().position(|name| name.strip_prefix(layer) == Some(channel));
+        let find = |channel: &str| {
+            let is_channel = |rest: &str| rest.eq_ignore_ascii_case(channel);
+            names.iter().position(|name| name.strip_prefix(layer).is_some_and(is_channel))
+        };
+        let triple = |[a, b, c]: [&str; 3]| Some([find(a)?, find(b)?, find(c)?]);
+        // Vectors, such as normals and positions, have X, Y and Z.
+        let color = [["R", "G", "B"], ["red", "green", "blue"], ["X", "Y", "Z"]].into_iter().find_map(triple);
         let grey = find("Y").filter(|_| layer.is_empty() && find("RY").is_none());
-        let color = || Some([find("R")?, find("G")?, find("B")?]);
-        Some(color().or(grey.map(|grey| [grey; 3]))?.into_iter().chain(find("A")).collect())
+        Some(color.or(grey.map(|grey| [grey; 3]))?.into_iter().chain(find("A").or(find("alpha"))).collect())
     });
     pictures.next().or((names.len() == 1).then(|| vec![0; 3]))
 }
@@ -63,8 +71,30 @@ impl<'a> Exr<'a> {
         Ok(Self { reader, part, channels, size })
     }
 
-    pub fn layout(&self) -> ColorType {
-        if self.channels.len() == 4 { ColorType::Rgba32F } else { ColorType::Rgb32F }
+    pub fn stored(&self) -> Stored {
+        let layout = if self.channels.len() == 4 { ColorType::Rgba32F } else { ColorType::Rgb32F };
+        Stored { size: self.size, layout, orientation: Orientation::NoTransforms }
+    }
+
+    /// The primaries that the file names or gives, if they are not sRGB's and it is not grey.
+    pub fn profile(&self) -> Option<Profile> {
+        let header = &self.reader.headers()[self.part];
+        let (shared, key) = (&header.shared_attributes, Text::from("colorInteropID"));
+        let named = match header.own_attributes.other.get(&key).or(shared.other.get(&key)) {
+            Some(AttributeValue::Text(name)) => match name.as_slice() {
+                b"lin_ap0_scene" => Some(Chromaticities::ACES_AP0),
+                b"lin_ap1_scene" => Some(Chromaticities::ACES_AP1),
+                b"lin_p3d65_scene" | b"lin_p3d65_display" => Some(Chromaticities::DISPLAY_P3),
+                b"lin_rec2020_scene" | b"lin_rec2020_display" => Some(Chromaticities::REC_2020),
+                _ => None,
+            },
+            _ => None,
+        };
+        let given = shared.chromaticities.map(|given| {
+            Chromaticities([given.red, given.green, given.blue, given.white].map(|point| [point.0, point.1]))
+        });
+        let is_grey = self.channels[0] == self.channels[1];
+        Profile::linear(given.or(named).filter(|_| !is_grey)?.to_srgb()?)
     }
 
     /// The display window, which is 0 wherever the data window does not reach.
@@ -78,9 +108,7 @@ impl<'a> Exr<'a> {
             [(data.0, display.0), (data.1, display.1)].map(|(a, b)| i64::from(a) - i64::from(b));
 
         let pitch = width as usize * channels.len();
-        let mut samples: Vec<f32> = bytemuck::try_zeroed_vec(pitch * height as usize).map_err(|()| {
-            Error::new(format_args!("there is not enough memory for a {width}×{height} image"))
-        })?;
+        let mut samples = zeroed::<f32>(pitch * height as usize)?;
         let rows: Vec<_> = samples.chunks_mut(pitch).map(Mutex::new).collect();
         let chunks = reader
             .filter_chunks(false, |_, _, block| block.layer == part && block.level == exr::math::Vec2(0, 0));

@@ -1,10 +1,14 @@
 //! Source files as pictures whose rows can be read in the working form.
 
+mod bmp;
+mod color;
 mod convert;
 mod exr;
-mod icc;
+mod header;
+mod jpeg;
 mod open;
 mod png;
+mod radiance;
 mod tga;
 mod tiff;
 mod traits;
@@ -12,12 +16,15 @@ mod traits;
 use std::sync::atomic::AtomicU64;
 
 use hotpot_runtime::texture::{Content, Desc};
+use image::metadata::Orientation;
 use image::{ColorType, DynamicImage};
 
+use self::color::Profile;
 use self::convert::Conversion;
 pub(super) use self::convert::Wanted;
-pub use self::open::has_alpha_channel;
-pub(super) use self::open::{MAX_TEXELS, Opening, check_size, header_size};
+pub(super) use self::header::header_size;
+pub use self::header::{Header, has_alpha_channel};
+pub(super) use self::open::{MAX_TEXELS, Opening, check_size};
 pub(super) use self::png::paeth;
 use self::png::{Png, PngRows};
 pub(super) use self::traits::Traits;
@@ -38,10 +45,14 @@ pub(super) struct Picture<'a> {
     /// The file's name, for messages, when the texture has several.
     pub file: Option<&'a str>,
     pub premultiplied: bool,
-    /// What the values are, if they are taken for colours: floats are linear light.
+    /// What the values are, if they are taken for colours: floats are linear light. `Data` marks an
+    /// elevation model, which is heights unless it is said to be something else.
     pub content: Content,
     layout: ColorType,
-    icc_profile: Option<Vec<u8>>,
+    /// The colour space that the file declares.
+    profile: Option<Profile>,
+    /// For floats that were saved as integers, the limits of their type.
+    integer_range: Option<[f32; 2]>,
     pixels: Pixels<'a>,
 }
 
@@ -83,9 +94,15 @@ impl<'a> Picture<'a> {
             premultiplied: false,
             content: if is_float(layout) { Content::Light } else { Content::Color },
             layout,
-            icc_profile: None,
+            profile: None,
+            integer_range: None,
             pixels: Pixels::Decoded(image),
         }
+    }
+
+    /// Integers that stand for themselves, and not for fractions of their type's `range`.
+    fn measured(floats: DynamicImage, range: [f32; 2]) -> Self {
+        Self { content: Content::Data, integer_range: Some(range), ..Self::decoded(floats) }
     }
 
     /// The texels as the file stores them, unless the picture is streamed.
@@ -154,6 +171,13 @@ impl<'a> Picture<'a> {
     pub fn blame(&self, error: Error) -> Error {
         self.file.into_iter().fold(error, Error::in_file)
     }
+}
+
+fn upright(mut image: DynamicImage, orientation: Orientation, ignores_metadata: bool) -> DynamicImage {
+    if !ignores_metadata {
+        image.apply_orientation(orientation);
+    }
+    image
 }
 
 fn is_float(layout: ColorType) -> bool {

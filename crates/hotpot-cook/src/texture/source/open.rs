@@ -3,11 +3,16 @@
 use std::io::Cursor;
 
 use hotpot_runtime::texture::{Content, Shape, Texture};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::bmp::Bmp;
+use super::color::Profile;
 use super::exr::Exr;
 use super::png::Png;
-use super::{Picture, Pixels, Source, tga, tiff};
+use super::radiance::{self, Radiance};
+use super::tiff::{self, Tiff};
+use super::{Picture, Pixels, Source, jpeg, tga, upright};
 use crate::error::bail;
 use crate::texture::MAX_SIDE;
 use crate::texture::decode::Level;
@@ -32,48 +37,11 @@ impl<'a> Source<'a> {
         if Texture::recognizes(bytes) {
             return from_container(&Texture::open(bytes)?);
         }
-        let format = format_of(bytes)?;
-        if format == ImageFormat::Png
-            && let Some((png, icc_profile)) = Png::open(bytes)?
-        {
-            let icc_profile = icc_profile.filter(|_| !opening.ignores_metadata);
-            return Ok(Self::of(Picture { icc_profile, ..png_picture(png, opening)? }));
-        }
-        decode(bytes, format, opening).map(Self::of)
+        picture(bytes, format_of(bytes)?, opening).map(Self::of)
     }
 
     pub fn of(picture: Picture<'a>) -> Self {
         Self { chains: vec![vec![picture]], desc: None }
-    }
-}
-
-/// A file's texel count and bytes for each once decoded, from its header.
-pub(in crate::texture) fn header_size(bytes: &[u8]) -> Result<(u64, u64)> {
-    if let Ok(texture) = Texture::open(bytes) {
-        let desc = texture.desc();
-        let texels = [desc.width, desc.height, desc.depth, desc.images()]
-            .into_iter()
-            .fold(1, |all: u64, side| all.saturating_mul(side.into()));
-        return Ok((texels, if hotpot_codec::takes_floats(desc.format) { 16 } else { 4 }));
-    }
-    let ([width, height], layout) = header(bytes, format_of(bytes)?)?;
-    Ok((u64::from(width) * u64::from(height), layout.bytes_per_pixel().into()))
-}
-
-/// Whether an image file was saved with an alpha channel, whatever is in it.
-pub fn has_alpha_channel(bytes: &[u8]) -> bool {
-    // A GIF decodes to RGBA whether or not it has a transparent colour.
-    let format = format_of(bytes).ok().filter(|&format| format != ImageFormat::Gif);
-    format.and_then(|format| header(bytes, format).ok()).is_some_and(|(_, layout)| layout.has_alpha())
-}
-
-fn header(bytes: &[u8], format: ImageFormat) -> Result<([u32; 2], ColorType)> {
-    match format {
-        ImageFormat::OpenExr => Exr::open(bytes).map(|exr| (exr.size, exr.layout())),
-        _ => match tiff::Grey::open(bytes) {
-            Some(grey) => Ok((grey.size, grey.layout)),
-            None => decoder(bytes, format).map(|decoder| (decoder.dimensions().into(), decoder.color_type())),
-        },
     }
 }
 
@@ -106,10 +74,24 @@ pub(super) fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(format_args!("cannot read this {kind} file: {}", cause.to_string().trim_end()))
 }
 
-fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
+/// A buffer of zeros, or an error where the allocator would abort.
+pub(super) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(count).map_err(|()| {
+        let megabytes = count.saturating_mul(size_of::<T>()) >> 20;
+        Error::new(format_args!("there is not enough memory for an image of {megabytes} MiB"))
+    })
+}
+
+/// The format of the file that a BMP file holds in place of texels.
+pub(super) fn embedded_format(bytes: &[u8]) -> ImageFormat {
+    if bytes.starts_with(b"\x89PNG") { ImageFormat::Png } else { ImageFormat::Jpeg }
+}
+
+pub(super) fn format_of(bytes: &[u8]) -> Result<ImageFormat> {
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => Ok(format),
         _ if tiff::is_big(bytes) => Ok(ImageFormat::Tiff),
+        _ if radiance::recognizes(bytes) => Ok(ImageFormat::Hdr),
         _ if tga::recognizes(bytes) => Ok(ImageFormat::Tga),
         _ if bytes.is_empty() => bail!("the file is empty"),
         _ if bytes.starts_with(b"version https://git-lfs") => {
@@ -125,7 +107,7 @@ fn unreadable(format: ImageFormat) -> impl Fn(image::ImageError) -> Error {
     move |error| damaged(&format.extensions_str()[0].to_ascii_uppercase(), error)
 }
 
-fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
+pub(super) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::no_limits();
     limits.max_alloc = Some(MAX_TEXELS * 32);
@@ -133,54 +115,67 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
     let decoder = reader.into_decoder().map_err(unreadable(format))?;
     let (width, height) = decoder.dimensions();
     check_size(width, height, 1)?;
-    if !matches!(format, ImageFormat::WebP | ImageFormat::Tiff) {
+    if format != ImageFormat::WebP {
         check_plausible(width, height, bytes)?;
     }
     Ok(decoder)
 }
 
-fn decode(bytes: &[u8], format: ImageFormat, opening: Opening) -> Result<Picture<'static>> {
-    if format == ImageFormat::Tga {
-        let library =
-            |bytes: &[u8]| DynamicImage::from_decoder(decoder(bytes, format)?).map_err(unreadable(format));
-        return tga::decode(bytes, library).map(Picture::decoded);
-    } else if format == ImageFormat::OpenExr {
-        // OpenEXR's colour is premultiplied by definition.
-        return Ok(Picture { premultiplied: true, ..Picture::decoded(Exr::open(bytes)?.decode()?) });
-    } else if let Some(grey) = tiff::Grey::open(bytes) {
-        return Ok(Picture::decoded(tiff::straightened(grey.decode()?, bytes)));
-    }
-    let mut decoder = decoder(bytes, format)?;
-    let icc_profile = decoder.icc_profile().ok().flatten().filter(|_| !opening.ignores_metadata);
-    let orientation = decoder.orientation().ok().filter(|_| !opening.ignores_metadata);
-    if format == ImageFormat::Jpeg {
-        check_jpeg_is_whole(bytes)?;
-    }
-    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable(format))?;
-    if let Some(orientation) = orientation {
-        image.apply_orientation(orientation);
-    }
-    if format == ImageFormat::Tiff {
-        image = tiff::straightened(image, bytes);
-    }
-    Ok(Picture { icc_profile, ..Picture::decoded(image) })
+fn picture(bytes: &[u8], format: ImageFormat, opening: Opening) -> Result<Picture<'_>> {
+    let Opening { ignores_metadata, .. } = opening;
+    let picture = match format {
+        ImageFormat::Tiff => return Tiff::open(bytes)?.decode(ignores_metadata),
+        ImageFormat::Hdr => return Radiance::open(bytes)?.decode(ignores_metadata),
+        ImageFormat::Png => {
+            let (png, profile) = Png::open(bytes)?;
+            let picture = match png {
+                Some(png) => png_picture(png, opening)?,
+                None => decode(bytes, format, opening)?,
+            };
+            Picture { profile, ..picture }
+        }
+        ImageFormat::Bmp => {
+            let bmp = Bmp::open(bytes)?;
+            if let Some(file) = bmp.embedded() {
+                return picture(file, embedded_format(file), opening);
+            }
+            Picture {
+                profile: bmp.icc_profile().and_then(Profile::from_icc),
+                ..Picture::decoded(bmp.decode()?)
+            }
+        }
+        ImageFormat::OpenExr => {
+            let exr = Exr::open(bytes)?;
+            // OpenEXR's colour is premultiplied by definition.
+            Picture { premultiplied: true, profile: exr.profile(), ..Picture::decoded(exr.decode()?) }
+        }
+        ImageFormat::Tga => {
+            let library = |bytes: &[u8]| {
+                DynamicImage::from_decoder(decoder(bytes, format)?).map_err(unreadable(format))
+            };
+            Picture::decoded(tga::decode(bytes, library)?)
+        }
+        _ => decode(bytes, format, opening)?,
+    };
+    Ok(Picture { profile: picture.profile.filter(|_| !ignores_metadata), ..picture })
 }
 
-/// The decoder paints the missing part of a cut-off JPEG grey, and reports success.
-fn check_jpeg_is_whole(bytes: &[u8]) -> Result<()> {
-    let mut rest = &bytes[2..];
-    while let Some(at) = memchr::memchr(0xFF, rest) {
-        rest = &rest[at + 1..];
-        match *rest {
-            [0xD9, ..] => return Ok(()),
-            // A segment may hold a thumbnail with an end marker of its own.
-            [0xC0..=0xCF | 0xDA..=0xFE, high, low, ..] => {
-                rest = rest.get(1 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
-            }
-            _ => {}
-        }
+/// Decodes a file with the `image` crate.
+fn decode(bytes: &[u8], format: ImageFormat, opening: Opening) -> Result<Picture<'static>> {
+    let mut decoder = decoder(bytes, format)?;
+    let icc_profile = decoder.icc_profile().ok().flatten().filter(|_| !opening.ignores_metadata);
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut cmyk = None;
+    if format == ImageFormat::Jpeg {
+        jpeg::check_is_whole(bytes)?;
+        cmyk = jpeg::decode_cmyk(bytes, icc_profile.as_deref())?;
     }
-    Err(damaged("JPEG", "it is cut short"))
+    let image = match cmyk {
+        Some(image) => image.into(),
+        None => DynamicImage::from_decoder(decoder).map_err(unreadable(format))?,
+    };
+    let profile = icc_profile.as_deref().and_then(Profile::from_icc);
+    Ok(Picture { profile, ..Picture::decoded(upright(image, orientation, opening.ignores_metadata)) })
 }
 
 fn png_picture<'a>(png: Png<'a>, opening: Opening) -> Result<Picture<'a>> {
@@ -191,7 +186,8 @@ fn png_picture<'a>(png: Png<'a>, opening: Opening) -> Result<Picture<'a>> {
         premultiplied: false,
         content: Content::Color,
         layout: png.layout,
-        icc_profile: None,
+        profile: None,
+        integer_range: None,
         pixels: Pixels::Png(png),
     };
     if opening.streams && width * height >= STREAM_FROM {
@@ -225,7 +221,7 @@ fn from_container(texture: &Texture<'_>) -> Result<Source<'static>> {
                 image = image.crop_imm(0, 0, desc.true_size[0], desc.true_size[1]);
             }
             if desc.bottom_up {
-                image.apply_orientation(image::metadata::Orientation::FlipVertical);
+                image.apply_orientation(Orientation::FlipVertical);
             }
             let picture = Picture::decoded(image);
             let content = if desc.content == Content::Data { picture.content } else { desc.content };

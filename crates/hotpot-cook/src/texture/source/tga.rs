@@ -9,6 +9,10 @@ const IMAGE_TYPE: usize = 2;
 const DEPTH: usize = 16;
 const DESCRIPTOR: usize = 17;
 const ALPHA_BITS: u8 = 0x0F;
+// Values of the extension area's attributes type.
+const NO_ALPHA: u8 = 0;
+const IGNORED: u8 = 1;
+const PREMULTIPLIED: u8 = 4;
 
 /// There is no signature, so a header with a known image type and depth has to do.
 pub(super) fn recognizes(bytes: &[u8]) -> bool {
@@ -36,18 +40,26 @@ pub(super) fn decode(bytes: &[u8], library: impl Fn(&[u8]) -> Result<DynamicImag
             other => return Ok(other),
         },
     };
+    let attributes = attributes_type(bytes);
     // Some writers declare no alpha and store it; others leave zeros where it would be.
     let is_padding = alpha_bits < 8 && image.pixels().all(|texel| texel[3] == 0);
-    if is_padding || (bytes[DEPTH] == 16 && alpha_bits != 1) || disowns_alpha(bytes) {
+    if is_padding || (bytes[DEPTH] == 16 && alpha_bits != 1) || matches!(attributes, Some(NO_ALPHA | IGNORED))
+    {
         image.pixels_mut().for_each(|texel| texel[3] = u8::MAX);
+    } else if attributes == Some(PREMULTIPLIED) {
+        for texel in image.pixels_mut().filter(|texel| texel[3] > 0) {
+            let alpha = u16::from(texel[3]);
+            let straight = |value: u8| ((u16::from(value) * 255 + alpha / 2) / alpha).min(255) as u8;
+            texel.0[..3].iter_mut().for_each(|value| *value = straight(*value));
+        }
     }
     Ok(image.into())
 }
 
-/// Whether the extension area of a version 2 file says that the attribute bits are to be ignored.
-fn disowns_alpha(bytes: &[u8]) -> bool {
+/// What the extension area of a version 2 file says that the attribute bits hold.
+fn attributes_type(bytes: &[u8]) -> Option<u8> {
     const ATTRIBUTES_TYPE: usize = 494;
     let offsets = bytes.strip_suffix(b"TRUEVISION-XFILE.\0").and_then(<[u8]>::last_chunk::<8>);
     let extension = offsets.map_or(0, |&[a, b, c, d, ..]| u32::from_le_bytes([a, b, c, d]) as usize);
-    extension != 0 && matches!(bytes.get(extension.saturating_add(ATTRIBUTES_TYPE)), Some(0 | 1))
+    bytes.get(extension.saturating_add(ATTRIBUTES_TYPE)).copied().filter(|_| extension != 0)
 }

@@ -313,7 +313,6 @@ fn an_exr_gives_its_display_window_from_colour_grey_or_layered_channels() {
 fn a_height_map_keeps_its_sixteen_bits() {
     let words = image::ImageBuffer::from_fn(4, 4, |x, y| image::Luma([(30_000 + 4 * y + x) as u16]));
     let deep = saved(words.clone(), ImageFormat::Png);
-    assert_eq!(texture::Usage::from_name("island_height.png"), Some(texture::Usage::Height));
     assert_eq!(stored(&cook(&deep, "usage=height format=auto"), 0), bytemuck::cast_slice::<u16, u8>(&words));
     assert_eq!(cook(&deep, "usage=mask format=auto").desc.format, PixelFormat::Bc4);
     assert_eq!(cook(&png(4, 4, |_, _| WHITE), "usage=height format=auto").desc.format, PixelFormat::Bc4);

@@ -10,6 +10,7 @@ use png::BitDepth;
 
 use self::plain::PlainRows;
 pub(in crate::texture) use self::unfilter::paeth;
+use super::color::Profile;
 use super::open::{check_plausible, check_size, damaged};
 use crate::Result;
 
@@ -40,13 +41,22 @@ fn reader(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
     decoder.read_info().map_err(|error| damaged("PNG", error))
 }
 
+/// `cICP` comes before `iCCP`, as the specification says. `gAMA` and `cHRM` are passed over, as they are by
+/// Photoshop, Blender and game engines: many files carry values that their artists never saw applied.
+fn profile(info: &png::Info<'_>) -> Option<Profile> {
+    let code_points = info.coding_independent_code_points.filter(|cicp| cicp.is_video_full_range_image);
+    let named = code_points.and_then(|cicp| Profile::from_cicp(cicp.color_primaries, cicp.transfer_function));
+    named.or_else(|| Profile::from_icc(info.icc_profile.as_deref()?))
+}
+
 impl<'a> Png<'a> {
-    /// The file and its colour profile; `None` if its rows are not stored from top to bottom.
-    pub fn open(bytes: &'a [u8]) -> Result<Option<(Self, Option<Vec<u8>>)>> {
+    /// The file, unless its rows are not stored from top to bottom, and its colour space.
+    pub fn open(bytes: &'a [u8]) -> Result<(Option<Self>, Option<Profile>)> {
         let reader = reader(bytes)?;
         let info = reader.info();
+        let profile = profile(info);
         if info.interlaced || info.exif_metadata.is_some() || info.animation_control.is_some() {
-            return Ok(None);
+            return Ok((None, profile));
         }
         let (color, depth) = reader.output_color_type();
         let layouts = match depth {
@@ -63,7 +73,7 @@ impl<'a> Png<'a> {
             stored_layout,
             is_plain,
         };
-        Ok(Some((png, info.icc_profile.as_deref().map(<[u8]>::to_vec))))
+        Ok((Some(png), profile))
     }
 
     pub fn rows(&self) -> Result<PngRows<'a>> {

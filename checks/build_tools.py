@@ -67,6 +67,23 @@ class Tools(Check):
         run("cmake", "--build", build)
         self.assertFalse((build / "desktop.hpak").exists())
 
+    def test_cmake_neither_replaces_nor_removes_a_pack_of_the_users(self) -> None:
+        project = self.copy_example("cmake")
+        manifest = (project / "hotpot.toml").read_text()
+        (project / "hotpot.toml").write_text(f"{manifest}pack = true\n")
+        build = self.configure(project, "Ninja")
+        pack = build / "desktop.hpak"
+        pack.write_text("mine")
+        failed = run("cmake", "--build", build, code=1)
+        self.assertIn("hotpot did not write", " ".join((failed.stdout + failed.stderr).split()))
+        self.assertEqual(pack.read_text(), "mine")
+        pack.unlink()
+        run("cmake", "--build", build)
+        pack.write_text("mine again")
+        (project / "hotpot.toml").write_text(manifest)
+        run("cmake", "--build", build)
+        self.assertEqual(pack.read_text(), "mine again")
+
     def test_cmake_with_resources_xml(self) -> None:
         project = self.copy_example("cmake")
         lists = project / "CMakeLists.txt"

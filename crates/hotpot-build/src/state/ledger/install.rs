@@ -64,6 +64,10 @@ impl Ledger {
         let mut owned = Vec::with_capacity(files.len());
         for (&(path, content), occupant) in files.iter().zip(occupants) {
             let stamp = if let Occupant::Wanted(stamp) = occupant {
+                // A killed build may have been writing other content there.
+                if self.record(id).is_some_and(|record| record.made.is_none()) {
+                    remove_if_present(&self.temporary(path)).at(&self.root.join(path))?;
+                }
                 stamp
             } else {
                 let failed = |error| Error::at(&self.root.join(path), format_args!("cannot write: {error}"));

@@ -165,6 +165,12 @@ fn a_build_that_stops_while_writing_still_owns_the_old_file_and_the_new() {
             ("".into(), "third".into())
         );
     }
+
+    // With the source changed back there is nothing to write, but a partial file to remove.
+    let partial = format!("desktop/.hotpot-{:016x}.tmp", xxhash_rust::xxh3::xxh3_64(b"a.txt"));
+    project.write(journal, &state[..before + 16 + length]).write("desktop/a.txt", "a").write(&partial, "sec");
+    assert_eq!(project.write("assets/a.txt", "a").build().errors, "");
+    assert!(!project.path(&partial).exists());
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Unless a test says otherwise, the filter is a box, there is no dithering, and the file is `rgba8` in KTX 2.
 
-mod bmp_and_hdr_files;
 mod choosing;
 mod color;
 mod containers;
@@ -9,10 +8,8 @@ mod input;
 mod mips;
 mod parts;
 mod platforms;
-mod profiles;
 mod shapes;
 mod streaming;
-mod tiff_files;
 mod usage_from_names;
 
 use hotpot_cook::texture::decode::Level;

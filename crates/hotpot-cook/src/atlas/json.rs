@@ -55,8 +55,15 @@ pub fn write(
 fn frame_line(frame: &Frame<'_>) -> String {
     let Frame { size: [w, h], source_size: [source_w, source_h], .. } = frame;
     let rectangle = |[x, y]: [u32; 2]| format!(r#"{{"x":{x},"y":{y},"w":{w},"h":{h}}}"#);
+    // PixiJS reads the first, and Phaser the second, which is the rectangle that stretches.
+    let borders = frame.borders.map_or(String::new(), |[left, top, right, bottom]| {
+        let (w, h) = (w - left - right, h - top - bottom);
+        format!(
+            r#","borders":{{"left":{left},"top":{top},"right":{right},"bottom":{bottom}}},"scale9Borders":{{"x":{left},"y":{top},"w":{w},"h":{h}}}"#
+        )
+    });
     format!(
-        r#"{}: {{"frame":{},"rotated":{},"trimmed":{},"spriteSourceSize":{},"sourceSize":{{"w":{source_w},"h":{source_h}}}}}"#,
+        r#"{}: {{"frame":{},"rotated":{},"trimmed":{},"spriteSourceSize":{},"sourceSize":{{"w":{source_w},"h":{source_h}}}{borders}}}"#,
         json!(frame.name),
         rectangle(frame.place.position),
         frame.place.turned,

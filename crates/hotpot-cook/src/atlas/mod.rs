@@ -4,6 +4,8 @@ mod hatlas;
 mod json;
 mod layout;
 mod names;
+mod nine_patch;
+mod pages;
 mod picture;
 mod rules;
 mod settings;
@@ -12,11 +14,13 @@ use std::collections::BTreeMap;
 
 use hotpot_runtime::id_of;
 use hotpot_runtime::texture::Desc;
-use image::RgbaImage;
 use rayon::prelude::*;
 
-use self::layout::{NO_FIT, PageLayout, Sizes};
-use self::picture::{Picture, Spot};
+use self::layout::NO_FIT;
+use self::nine_patch::NinePatch;
+pub use self::nine_patch::has_nine_patch_name;
+use self::pages::{Paged, Paginator, sizes, too_large};
+use self::picture::Picture;
 use self::rules::{CLEAN_LEVELS_OF_FULL_CHAIN, Rules};
 pub use self::settings::AtlasSettings;
 use crate::error::bail;
@@ -33,6 +37,8 @@ pub struct Sprite<'a> {
     pub name: &'a str,
     /// The whole file.
     pub bytes: &'a [u8],
+    /// Whether `format = auto` leaves it uncompressed, whatever the other sprites get.
+    pub pixel_art: bool,
 }
 
 /// One texture of an atlas.
@@ -67,6 +73,10 @@ struct Source<'a> {
     picture: Picture,
     offset: [u32; 2],
     size: [u32; 2],
+    pixel_art: bool,
+    borders: Option<[u32; 4]>,
+    /// Whether it is a nine-patch that stretches in several places along an axis.
+    has_gaps: bool,
 }
 
 /// Where a picture lies.
@@ -84,6 +94,8 @@ struct Frame<'a> {
     size: [u32; 2],
     offset: [u32; 2],
     source_size: [u32; 2],
+    /// A nine-slice's left, top, right and bottom borders.
+    borders: Option<[u32; 4]>,
 }
 
 /// Packs `sprites`, in any order, into an atlas whose files are named after `name`, which may have folders.
@@ -92,48 +104,44 @@ pub fn cook(name: &str, sprites: &[Sprite<'_>], settings: &AtlasSettings, recipe
     let sources = read(sprites, settings, &rules)?;
 
     // The distinct pictures, and which one each sprite shows.
-    let (mut pictures, mut known) = (Vec::new(), BTreeMap::new());
+    let (mut pictures, mut sprite_names, mut known) = (Vec::new(), Vec::new(), BTreeMap::new());
     let shown = Vec::from_iter(sources.iter().map(|source| {
         *known.entry(&source.picture).or_insert_with(|| {
             pictures.push(&source.picture);
+            sprite_names.push(source.name);
             pictures.len() - 1
         })
     }));
+    let mut pixel_art = vec![false; pictures.len()];
+    sources.iter().zip(&shown).for_each(|(source, &picture)| pixel_art[picture] |= source.pixel_art);
 
     let animations = names::animations(sources.iter().map(|source| source.name));
     let groups =
         Vec::from_iter(animations.values().map(|frames| frames.iter().map(|&frame| shown[frame]).collect()));
-    let rectangles = Vec::from_iter(pictures.iter().map(|picture| sizes(picture, settings, &rules)));
-    let layouts = layout::lay_out(&rectangles, &groups, &rules.grid);
-
-    let (mut pages, mut notes, mut places) = (Vec::new(), Vec::new(), vec![Place::default(); pictures.len()]);
-    let mut warnings = Vec::new();
+    let paginator = Paginator {
+        name,
+        settings,
+        pictures: &pictures,
+        sprite_names: &sprite_names,
+        animations: &groups,
+        done: Paged::default(),
+    };
+    let Paged { pages, places, mut warnings, mut notes } = paginator.run(recipe, pixel_art)?;
     if recipe.settings.mips == Some(Mips::Full) {
         warnings.push(format!(
             "sprites are kept apart in only the first {CLEAN_LEVELS_OF_FULL_CHAIN} levels of a full mip chain"
         ));
     }
-    // One page at a time, which bounds memory: the texture pipeline spreads each over the threads.
-    for (page, layout) in layouts.iter().enumerate() {
-        let name = format!("{name}-{page}.{}", recipe.extension());
-        let image = draw(layout, &pictures, &rules, |picture, position, turned| {
-            places[picture] = Place { page, position, turned };
-        });
-        let cooked = texture::cook_pixels(image, &rules.recipe)?;
-        if [cooked.desc.width, cooked.desc.height] != layout.size {
-            let ([width, height], format) = (layout.size, cooked.desc.format);
-            bail!(
-                "a {width}×{height} page of {format} would have to be resized to load: choose another format"
-            );
-        }
-        warnings.extend(cooked.warnings.iter().map(|warning| format!("{}: {warning}", file_name(&name))));
-        notes.extend(cooked.notes.iter().map(|note| format!("{}: {note}", file_name(&name))));
-        pages.push(Page { name, bytes: cooked.bytes, desc: cooked.desc });
-    }
+    warnings.extend(sources.iter().filter(|source| source.has_gaps).map(|source| {
+        format!(
+            "{}: a sheet has one stretchable part, so the gaps between its markers stretch too",
+            source.name
+        )
+    }));
 
-    let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
-    let used: u64 = pictures.iter().map(|picture| area(picture.size)).sum();
-    let percent = 100 * used / layouts.iter().map(|layout| area(layout.size)).sum::<u64>();
+    let used: u64 = pictures.iter().map(|picture| picture.area()).sum();
+    let area = |page: &Page| u64::from(page.desc.width) * u64::from(page.desc.height);
+    let percent = 100 * used / pages.iter().map(area).sum::<u64>();
     notes.push(format!(
         "{} of {} sprites are distinct, and cover {percent}% of the pages",
         pictures.len(),
@@ -146,6 +154,7 @@ pub fn cook(name: &str, sprites: &[Sprite<'_>], settings: &AtlasSettings, recipe
         size: source.picture.size,
         offset: source.offset,
         source_size: source.size,
+        borders: source.borders,
     }));
     let sheets = json::write(name, &pages, &frames, &animations);
     let hatlas = hatlas::write(&pages, &frames, &animations);
@@ -166,65 +175,28 @@ fn read<'a>(sprites: &[Sprite<'a>], settings: &AtlasSettings, rules: &Rules) -> 
         }
     }
     let usage = rules.recipe.settings.usage.unwrap_or(Usage::Color);
-    let read_one = |&Sprite { name, bytes }: &Sprite<'a>| {
+    let read_one = |&Sprite { name, bytes, pixel_art }: &Sprite<'a>| {
         let image = texture::read_rgba8(bytes, usage)?;
+        let (image, borders, has_gaps) =
+            match has_nine_patch_name(name).then(|| NinePatch::of(&image)).flatten() {
+                Some(patch) => (patch.image, Some(patch.borders), patch.has_gaps),
+                None => (image, None, false),
+            };
         let size = image.dimensions().into();
-        // Alpha that holds data hides nothing.
-        let (picture, offset) = match settings.trim.unwrap_or(usage.is_color()) {
+        // Alpha that holds data hides nothing, and engines stretch a trimmed nine-slice wrongly.
+        let (picture, offset) = match settings.trim.unwrap_or(usage.is_color()) && borders.is_none() {
             true => Picture::trimmed(size, image.into_raw()),
             false => (Picture::new(size, image.into_raw()), [0, 0]),
         };
         if sizes(&picture, settings, rules) == [NO_FIT; 2] {
-            let ([width, height], [max_width, max_height]) = (picture.size, rules.largest_sprite());
-            bail!(
-                "the sprite is {width}×{height} and a page holds at most {max_width}×{max_height}: \
-                 raise max-size, shrink the sprite or leave it out of the atlas"
-            );
+            return Err(too_large(&picture, rules));
         }
-        Ok(Source { name, picture, offset, size })
+        Ok(Source { name, picture, offset, size, pixel_art, borders, has_gaps })
     };
     let read =
         sprites.par_iter().map(|sprite| read_one(sprite).map_err(|error: Error| error.in_file(sprite.name)));
     // In two steps, so that the error is the first by name and not by luck.
     read.collect::<Vec<_>>().into_iter().collect()
-}
-
-fn sizes(picture: &Picture, settings: &AtlasSettings, rules: &Rules) -> Sizes {
-    let [width, height] = picture.size;
-    [
-        rules.units([width, height]),
-        if settings.rotate == Some(true) { rules.units([height, width]) } else { NO_FIT },
-    ]
-}
-
-/// The texels of a page. `placed` hears of each picture's index, position and whether it is turned.
-fn draw(
-    layout: &PageLayout,
-    pictures: &[&Picture],
-    rules: &Rules,
-    mut placed: impl FnMut(usize, [u32; 2], bool),
-) -> RgbaImage {
-    let [width, height] = layout.size;
-    let mut image = RgbaImage::new(width, height);
-    let texels = image.as_chunks_mut().0;
-    // Unused space must not be what costs a page its alpha channel, or a warning that alpha is lost.
-    let is_opaque = || layout.placements.iter().all(|placement| pictures[placement.index].is_opaque());
-    if rules.may_drop_alpha && is_opaque() {
-        texels.fill([0, 0, 0, u8::MAX]);
-    }
-    // Blocks are counted from the first stored row.
-    let first_row = if rules.recipe.settings.flip_y == Some(true) { height % rules.grid.unit[1] } else { 0 };
-    for placement in &layout.placements {
-        let turned = placement.turned.then(|| pictures[placement.index].turned());
-        let picture = turned.as_ref().unwrap_or(pictures[placement.index]);
-        let (cell, inset) = rules.cell(picture.size).expect("only sizes that fit are laid out");
-        let corner = [placement.position[0], placement.position[1] + first_row];
-        let position = [0, 1].map(|axis| corner[axis] + inset[axis]);
-        let filled = if rules.extrude { (corner, cell) } else { (position, picture.size) };
-        picture.draw(texels, width, &Spot { position, filled });
-        placed(placement.index, position, placement.turned);
-    }
-    image
 }
 
 /// How a file of the atlas refers to another, which is in the same folder.

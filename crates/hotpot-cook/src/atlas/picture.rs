@@ -54,6 +54,10 @@ impl Picture {
         Self::new([height, width], (0..width as usize).flat_map(column).collect::<Vec<_>>().into_flattened())
     }
 
+    pub fn area(&self) -> u64 {
+        self.texels().len() as u64
+    }
+
     pub fn is_opaque(&self) -> bool {
         self.texels().iter().all(|texel| texel[3] == u8::MAX)
     }

@@ -37,7 +37,7 @@ impl Rules {
         if settings.usage == Some(Usage::Hdr) {
             bail!("an atlas holds eight bits a channel: leave high dynamic range images out of it");
         }
-        if settings.resize.is_some_and(|resize| resize != Resize::PowerOfTwo) {
+        if settings.resize.is_some_and(|resize| !matches!(resize, Resize::PowerOfTwo | Resize::Blocks)) {
             bail!("an atlas is never resampled: set the page size with `max-size`, or set resize to pow2");
         }
         let mips = settings.mips.unwrap_or(Mips::Count(1));
@@ -62,9 +62,9 @@ impl Rules {
         // A bilinear sample at a sprite's edge takes in half a texel beyond it.
         let margin = (scale / 2 + reach).max(extrude);
 
-        let power_of_two = settings.resize.is_some()
+        let power_of_two = settings.resize == Some(Resize::PowerOfTwo)
             || recipe.needs_power_of_two(format, mips)
-            || (levels > 1 && target.chain == Chain::Quartering);
+            || (levels > 1 && matches!(target.chain, Chain::PowerOfTwo | Chain::SquareBlocks));
         let max_side = settings.max_size.map_or(DEFAULT_PAGE_SIDE, u32::from);
         let max_side = max_side.min(target.max_size).min(MAX_PAGE_SIDE);
         let grid = Grid {
@@ -73,7 +73,8 @@ impl Rules {
             min_height: target.min_height,
             max_side: if power_of_two { 1 << max_side.ilog2() } else { max_side },
             power_of_two,
-            square: format.is_pvrtc() && target.square_pvrtc,
+            square: (format.is_pvrtc() && target.square_pvrtc)
+                || (levels > 1 && target.chain == Chain::SquareBlocks),
         };
         if unit.iter().any(|&side| side > grid.max_side) {
             let [width, height] = unit;

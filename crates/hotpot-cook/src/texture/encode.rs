@@ -7,12 +7,13 @@ use hotpot_codec::Surface;
 use hotpot_runtime::{ColorSpace, PixelFormat};
 use rayon::prelude::*;
 
+use super::choose::gauge::Gauge;
 use super::coverage::AlphaCurve;
 use super::plan::Plan;
 use super::plane::{Plane, Sample};
 use super::space::Space;
 use super::stripes::Window;
-use super::{NormalY, Swizzle, TextureSettings, Usage, spread};
+use super::{Swizzle, TextureSettings, spread};
 use crate::Result;
 
 /// Encodes the stripes of one 2D image.
@@ -25,6 +26,8 @@ pub(super) struct Encoder<'a> {
     pub alpha_curve: Option<AlphaCurve>,
     /// The stripes to encode, if not all.
     pub part: Option<super::Part>,
+    /// What measures the loss, with the index of this face, layer or slice.
+    pub gauge: Option<(&'a Gauge<'a>, usize)>,
 }
 
 /// Rows in a stripe. This depends on nothing but the texture, as it shapes the result.
@@ -57,11 +60,29 @@ impl Encoder<'_> {
         rows: Range<usize>,
         out: &mut [u8],
     ) -> Result<()> {
-        if self.part.is_some_and(|part| !part.has(rows.start / self.stripe_rows())) {
+        let is_own = self.part.is_none_or(|part| part.has(rows.start / self.stripe_rows()));
+        if !is_own && self.gauge.is_none() {
             return Ok(());
         }
+        let texels = self.finish(source, rows.clone());
+        if is_own {
+            self.encode_texels(&texels, out)?;
+        }
+        // Every part of a texture measures all of it, so that they agree on its format.
+        let Some((gauge, image)) = self.gauge else { return Ok(()) };
+        if !gauge.add_sample([image, rows.start], &texels, is_own.then_some(out))? {
+            let mut blocks = Cow::Borrowed(&*out);
+            if !is_own {
+                self.encode_texels(&texels, blocks.to_mut())?;
+            }
+            let found = T::decode(self.format, self.size[0] as u32, rows.len() as u32, &blocks)?;
+            gauge.add([image, rows.start], &texels, &found);
+        }
+        Ok(())
+    }
+
+    fn encode_texels<T: Sample>(&self, texels: &[[T; 4]], out: &mut [u8]) -> Result<()> {
         let (format, [width, height], options) = (self.format, self.size, &self.plan.options);
-        let texels = self.finish(source, rows);
         let encode = |(texels, out): (&[[T; 4]], &mut [u8])| {
             hotpot_codec::encode(
                 format,
@@ -73,7 +94,7 @@ impl Encoder<'_> {
         let has_independent_blocks =
             format.is_compressed() && !hotpot_codec::needs_whole_image(format) && options.rdo == 0.0;
         if !has_independent_blocks || height / self.stripe_rows() >= 4 * rayon::current_num_threads() {
-            return Ok(encode((&texels, out))?);
+            return Ok(encode((texels, out))?);
         }
         // Too few stripes to keep every core busy.
         let rows = ((1 << 14) / width).max(1).next_multiple_of(format.info().block_height as usize);
@@ -92,7 +113,7 @@ impl Encoder<'_> {
             let plain =
                 Space { srgb: plan.desc.color_space == ColorSpace::Srgb, weighted: false, ..plan.space };
             Space { weighted: true, ..plain }.convert(&plain, texels.to_mut());
-        } else if plan.space.weighted {
+        } else if plan.space.weighted && !plan.keeps_hidden_color {
             let stripe = spread::Stripe {
                 width: self.size[0],
                 wrap_across: plan.wrap.0[0],
@@ -101,7 +122,7 @@ impl Encoder<'_> {
             };
             stripe.spread(texels.to_mut());
         }
-        if plan.usage == Usage::Normal && self.settings.normal_y == Some(NormalY::Down) {
+        if plan.flips_green {
             texels.to_mut().iter_mut().for_each(|texel| texel[1] = T::ONE - texel[1]);
         }
         if let Some(Swizzle(selectors)) = self.settings.swizzle {
@@ -125,6 +146,7 @@ impl Plan {
             size: plane.size(),
             alpha_curve: None,
             part: None,
+            gauge: None,
         };
         let texels = encoder.finish(&Window::whole(plane), 0..plane.height).into_owned();
         Plane { width: plane.width, height: plane.height, texels }

@@ -9,6 +9,8 @@ mod cube;
 pub mod decode;
 mod encode;
 mod fit;
+mod idle;
+mod image_file;
 mod part;
 mod pass;
 mod pipeline;
@@ -26,14 +28,20 @@ pub mod usage;
 mod values;
 mod write;
 
+pub(crate) use choose::floor::least_psnr;
+pub(crate) use choose::gauge::Region;
+pub use image_file::{ImageFile, choose_image_file};
+pub use plan::SizeCost;
+use std::borrow::Cow;
+
 pub use choose::inspect::Inspection;
 pub use choose::survey::Choice;
 use hotpot_runtime::texture::{Content, Desc};
 pub use part::{Part, join_parts};
 use rayon::prelude::*;
-pub use recipe::Recipe;
+pub use recipe::{Recipe, SizeRule};
 pub use settings::{Container, Dither, Effort, Filter, Metric, NormalY, Shape, TextureSettings, Usage};
-pub use source::has_alpha_channel;
+pub use source::{Header, has_alpha_channel};
 pub use target::{Chain, Loads, PRESETS, PowerOfTwo, Target};
 pub use values::{Channels, Format, Mips, Resize, Swizzle, Wrap, WrapMode, Zstd};
 
@@ -63,6 +71,8 @@ pub struct Cooked {
     pub desc: Desc,
     /// The source's width and height.
     pub source_size: [u32; 2],
+    /// What it cost to keep that size, or that it could not be kept.
+    pub size_cost: SizeCost,
     /// What the user may not have meant.
     pub warnings: Vec<String>,
     /// The choices that depended on the image, and why they were made.
@@ -78,41 +88,66 @@ pub fn is_source(extension: &str) -> bool {
 /// Cooks one texture from one source, or from its faces, layers, levels or channels in order.
 pub fn cook(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Cooked> {
     // Sources that are read just once need never be held whole.
-    let streams = recipe.settings.min_psnr.is_none();
-    cook_sources(&open(inputs, Opening { streams, ..opening(recipe) })?, recipe)
+    let streams = recipe.settings.min_psnr.is_none() && recipe.guess.is_none();
+    cook_sources(&open(inputs, recipe, streams)?, inputs, recipe)
 }
 
 /// Cooks the same sources by several recipes, decoding them once.
 pub fn cook_each(inputs: &[Input<'_>], recipes: &[&Recipe]) -> Vec<Result<Cooked>> {
     let Some((first, rest)) = recipes.split_first() else { return Vec::new() };
-    if rest.is_empty() || rest.iter().any(|recipe| opening(recipe) != opening(first)) {
+    if rest.is_empty() || rest.iter().any(|recipe| reading(recipe) != reading(first)) {
         return recipes.iter().map(|recipe| cook(inputs, recipe)).collect();
     }
-    let sources = open(inputs, opening(first));
-    recipes.par_iter().map(|recipe| cook_sources(sources.as_ref().map_err(Clone::clone)?, recipe)).collect()
+    let sources = open(inputs, first, false);
+    recipes
+        .par_iter()
+        .map(|recipe| cook_sources(sources.as_ref().map_err(Clone::clone)?, inputs, recipe))
+        .collect()
 }
 
 /// Cooks an image that is already in memory, as if it had been read from a PNG file.
 pub fn cook_pixels(image: image::RgbaImage, recipe: &Recipe) -> Result<Cooked> {
     source::check_size(image.width(), image.height(), 1)?;
-    cook_sources(&[Source::of(Picture::decoded(image.into()))], recipe)
+    cook_sources(&[Source::of(Picture::decoded(image.into()))], &[], recipe)
+}
+
+/// Cooks an atlas's page, and gives the PSNR of each of `sprites`. The floor is the caller's to keep.
+pub(crate) fn cook_page(
+    image: image::RgbaImage,
+    recipe: &Recipe,
+    sprites: &[Region],
+) -> Result<(Cooked, Vec<f64>)> {
+    source::check_size(image.width(), image.height(), 1)?;
+    let premultiplied = recipe.settings.source_premultiplied == Some(true);
+    let mut picture = Picture::decoded(image.into());
+    picture.premultiplied = premultiplied;
+    let sources = [Source::of(picture)];
+    if recipe.settings.min_psnr.is_some() {
+        return Ok((cook_sources(&sources, &[], recipe)?, Vec::new()));
+    }
+    let (recipe, _) = with_usage_decided(&sources, recipe);
+    pipeline::Job::new(&sources, &recipe)?.cook_measuring(&recipe, sprites)
+}
+
+/// Whether a file starts as an image that [`cook`] reads does. A TGA file has no such mark.
+pub fn has_image_signature(bytes: &[u8]) -> bool {
+    hotpot_runtime::texture::Texture::recognizes(bytes) || image::guess_format(bytes).is_ok()
 }
 
 /// The formats and sizes that a texture could be cooked to, starting with the recipe's own.
 ///
 /// A fixed `format` or `resize` is kept, and `ui` and `pixel-art` are never shrunk.
 pub fn survey(inputs: &[Input<'_>], recipe: &Recipe) -> Result<Vec<Choice>> {
-    choose::survey::survey(&pipeline::Job::new(&open(inputs, opening(recipe))?, recipe)?, recipe)
+    let sources = open(inputs, recipe, false)?;
+    let (recipe, _) = with_usage_decided(&sources, recipe);
+    choose::survey::survey(&pipeline::Job::new(&sources, &recipe)?, &recipe)
 }
 
 /// Compares the file that a recipe gave with its sources.
 pub fn inspect(inputs: &[Input<'_>], recipe: &Recipe, cooked: &[u8], close_ups: bool) -> Result<Inspection> {
-    choose::inspect::inspect(
-        &pipeline::Job::new(&open(inputs, opening(recipe))?, recipe)?,
-        recipe,
-        cooked,
-        close_ups,
-    )
+    let sources = open(inputs, recipe, false)?;
+    let (recipe, _) = with_usage_decided(&sources, recipe);
+    choose::inspect::inspect(&pipeline::Job::new(&sources, &recipe)?, &recipe, cooked, close_ups)
 }
 
 /// The first image of a source file, upright, with straight alpha, and in sRGB if it is colour.
@@ -135,29 +170,52 @@ pub fn memory_estimate(inputs: &[Input<'_>]) -> u64 {
     inputs.iter().map(|input| source::header_size(input.bytes).map_or(0, estimate)).sum()
 }
 
-fn opening(recipe: &Recipe) -> Opening {
-    Opening { streams: false, ignores_metadata: recipe.settings.metadata == Some(false) }
+/// All in a recipe that decides how its sources are read.
+fn reading(recipe: &Recipe) -> (Opening, Option<bool>) {
+    let opening = Opening { streams: false, ignores_metadata: recipe.settings.metadata == Some(false) };
+    (opening, recipe.settings.source_premultiplied)
 }
 
-fn cook_sources(sources: &[Source<'_>], recipe: &Recipe) -> Result<Cooked> {
+fn cook_sources(sources: &[Source<'_>], inputs: &[Input<'_>], recipe: &Recipe) -> Result<Cooked> {
+    let (recipe, verdict) = with_usage_decided(sources, recipe);
+    let recipe = &*recipe;
     let mut job = pipeline::Job::new(sources, recipe)?;
-    match recipe.settings.min_psnr {
-        // A PNG file loses nothing.
-        Some(floor) if recipe.container != Container::Png => {
-            choose::floor::cook(&mut job, recipe, floor.into())
-        }
-        _ if recipe.part.is_some() => job.cook(recipe).and_then(part::pack),
+    let mut cooked = match (recipe.container, inputs, recipe.settings.min_psnr) {
+        (Container::Png, [input], _) => image_file::cook(&mut job, recipe, input.bytes),
+        (Container::Png, ..) => job.cook(recipe),
+        (.., Some(least)) => choose::min_psnr::cook(&mut job, recipe, least.into()),
+        _ if recipe.has_floor() => choose::floor::cook(&mut job, recipe),
         _ => job.cook(recipe),
-    }
+    }?;
+    cooked.notes.splice(..0, verdict);
+    if recipe.part.is_some() { part::pack(cooked) } else { Ok(cooked) }
 }
 
-fn open<'a>(inputs: &[Input<'a>], opening: Opening) -> Result<Vec<Source<'a>>> {
+/// The recipe with the usage that the texels show, if the source's name left it in doubt, and a note of why.
+fn with_usage_decided<'r>(sources: &[Source<'_>], recipe: &'r Recipe) -> (Cow<'r, Recipe>, Option<String>) {
+    let image = sources.first().and_then(|source| source.chains[0][0].image());
+    let Some((guess, image)) = recipe.guess.zip(image) else { return (Cow::Borrowed(recipe), None) };
+    let verdict = guess.confirm(image);
+    let mut recipe = Recipe { guess: None, ..recipe.clone() };
+    recipe.settings.usage = verdict.usage;
+    let note = verdict.reason.map(|reason| match verdict.usage {
+        Some(usage) => format!("usage = {usage}: {reason}"),
+        None => format!("usage is not {}, as its name suggests: {reason}", guess.usage),
+    });
+    (Cow::Owned(recipe), note)
+}
+
+fn open<'a>(inputs: &[Input<'a>], recipe: &Recipe, streams: bool) -> Result<Vec<Source<'a>>> {
+    let (opening, premultiplied) = reading(recipe);
+    let opening = Opening { streams, ..opening };
     let open = |(index, input): (usize, &Input<'a>)| {
         // The caller names the first source, so that a rename changes nothing here.
         let file = (index > 0).then_some(input.name);
         let mut source = Source::open(input.bytes, opening)
             .map_err(|error| file.into_iter().fold(error, crate::Error::in_file))?;
-        source.chains.iter_mut().flatten().for_each(|picture| picture.file = file);
+        for picture in source.chains.iter_mut().flatten() {
+            (picture.file, picture.premultiplied) = (file, premultiplied.unwrap_or(picture.premultiplied));
+        }
         Ok(source)
     };
     inputs.par_iter().enumerate().map(open).collect::<Vec<_>>().into_iter().collect()

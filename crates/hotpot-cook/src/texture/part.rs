@@ -26,18 +26,19 @@ impl Part {
 }
 
 impl Recipe {
+    pub(super) fn likely_usage(&self) -> Usage {
+        self.settings.usage.or(self.guess.map(|guess| guess.usage)).unwrap_or(Usage::Color)
+    }
+
     /// The format, unless the image turns out to call for another.
     pub fn likely_format(&self) -> Option<PixelFormat> {
-        self.fixed_format()
-            .or_else(|| self.target.candidates(self.settings.usage.unwrap_or(Usage::Color)).next())
+        self.fixed_format().or_else(|| self.target.candidates(self.likely_usage()).next())
     }
 
     /// Whether [`part`](Self::part) may be set, and would divide the work.
     pub fn may_split(&self) -> bool {
-        let is_packed = |format| match self.settings.zstd {
-            _ if format == PixelFormat::Etc1s || self.container == Container::Png => true,
-            Some(level) => level.0 > 0,
-            None => format == PixelFormat::Uastc,
+        let is_packed = |format| {
+            format == PixelFormat::Etc1s || self.container == Container::Png || self.zstd_for(format).0 > 0
         };
         let divides = |format| !is_packed(format) && !hotpot_codec::needs_whole_image(format);
         self.settings.min_psnr.is_none() && self.likely_format().is_some_and(divides)

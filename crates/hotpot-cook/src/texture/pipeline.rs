@@ -2,11 +2,15 @@
 
 use std::sync::atomic::AtomicU64;
 
+use hotpot_runtime::texture::Texture;
 use rayon::prelude::*;
 
 use super::arrange::{Arrangement, Cut};
+use super::choose::gauge::{Gauge, Region};
 use super::coverage::Coverage;
+use super::decode::Level;
 use super::encode::{Encoder, select};
+use super::fit::Sizing;
 use super::pass::pass;
 use super::plan::{Plan, usage_of};
 use super::plane::{Plane, Sample};
@@ -40,29 +44,77 @@ impl<'a> Job<'a> {
         Plan::new(recipe, &self.sources, self.traits)
     }
 
+    pub fn sizing<'r>(&self, recipe: &'r Recipe) -> Sizing<'r> {
+        Sizing::of(recipe, &self.sources)
+    }
+
     pub fn cook(&mut self, recipe: &Recipe) -> crate::Result<Cooked> {
+        self.cook_measuring(recipe, &[]).map(|(cooked, _)| cooked)
+    }
+
+    /// Cooks, and gives the PSNR of each of `regions`.
+    pub fn cook_measuring(
+        &mut self,
+        recipe: &Recipe,
+        regions: &[Region],
+    ) -> crate::Result<(Cooked, Vec<f64>)> {
+        let (cooked, psnrs) = self.run(recipe, regions, false)?;
+        Ok((cooked.expect("only a floor stops a cook"), psnrs))
+    }
+
+    /// Cooks, unless `whole` falls under its floor: then gives its PSNR, having made no mips.
+    pub fn cook_above(
+        &mut self,
+        recipe: &Recipe,
+        whole: &Region,
+    ) -> crate::Result<std::result::Result<Cooked, f64>> {
+        let (cooked, psnrs) = self.run(recipe, std::slice::from_ref(whole), true)?;
+        Ok(cooked.ok_or(psnrs[0]))
+    }
+
+    fn run(
+        &mut self,
+        recipe: &Recipe,
+        regions: &[Region],
+        is_floor: bool,
+    ) -> crate::Result<(Option<Cooked>, Vec<f64>)> {
         let mut plan = self.plan(recipe)?;
         let clamped = AtomicU64::new(0);
         let pipeline =
             Pipeline { sources: &self.sources, recipe, plan: &plan, traits: self.traits, clamped: &clamped };
+        let is_large = plan.desc.width.max(plan.desc.height) > super::choose::floor::SMALL_SIDE;
+        let gauge = Gauge::new(&plan, regions, is_floor && is_large);
+        let measuring = (!regions.is_empty() && plan.desc.format.is_compressed()).then_some(&gauge);
         let outcome = if hotpot_codec::takes_floats(plan.desc.format) {
-            pipeline.run::<f32>()
+            pipeline.run::<f32>(measuring, is_floor)
         } else {
-            pipeline.run::<u8>()
+            pipeline.run::<u8>(measuring, is_floor)
         };
         if let Err(Interruption::Misjudged(found)) = outcome {
             self.traits = found;
-            return self.cook(recipe);
+            return self.run(recipe, regions, is_floor);
         }
-        let bytes = outcome.map_err(Interruption::into_error)?;
+        let (bytes, psnrs) = (outcome.map_err(Interruption::into_error)?, gauge.psnrs());
         if let count @ 1.. = clamped.into_inner() {
             let format = plan.desc.format;
             plan.warnings.push(format!(
                 "{count} texels are not numbers or lie outside the range of {format}, and were clamped"
             ));
         }
-        let source_size = self.sources.size.map(|side| side as u32);
-        Ok(Cooked { bytes, desc: plan.desc, source_size, warnings: plan.warnings, notes: plan.notes })
+        Ok((bytes.map(|bytes| self.describe(plan, bytes)), psnrs))
+    }
+
+    /// The file that `plan` gave, with what is known of it.
+    pub fn describe(&self, plan: Plan, bytes: Vec<u8>) -> Cooked {
+        let Plan { desc, size_cost, warnings, notes, .. } = plan;
+        Cooked {
+            bytes,
+            desc,
+            source_size: self.sources.size.map(|side| side as u32),
+            size_cost,
+            warnings,
+            notes,
+        }
     }
 
     /// Each face, layer or slice of level 0, from sources that are not streamed.
@@ -99,12 +151,17 @@ struct Pipeline<'a> {
 }
 
 impl<'a> Pipeline<'a> {
-    fn run<T: Sample>(&self) -> Result<Vec<u8>> {
+    /// The file, unless `gauge` shows a region under its floor and that `stops` the cook.
+    fn run<T: Sample>(&self, gauge: Option<&Gauge<'_>>, stops: bool) -> Result<Option<Vec<u8>>> {
         let (plan, desc) = (self.plan, &self.plan.desc);
         let mut file = File::new(desc, self.recipe)?;
         let format = file.texel_format();
         let part = self.recipe.part.filter(|_| file.is_uncompressed());
         let (chain, first_given) = (&self.sources.chains[0], self.first_given());
+
+        let is_stopped = || stops && gauge.is_some_and(Gauge::is_under);
+        // ETC1S has no blocks to measure until its codebooks are made, from all levels at once.
+        let is_encoded_last = format != desc.format;
 
         let mut images: Vec<Feed<'a, T>> = Vec::new();
         let mut coverages = Vec::new();
@@ -144,15 +201,28 @@ impl<'a> Pipeline<'a> {
                     }
                     _ => None,
                 };
+                let gauge = gauge.filter(|_| level == 0 && !is_encoded_last).map(|gauge| (gauge, index));
                 let encoder =
-                    Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve, part };
+                    Encoder { plan, settings: &self.recipe.settings, format, size, alpha_curve, part, gauge };
                 pass(image, Some((&encoder, out)), resampler.as_ref())
             });
             let next = next.collect::<Result<Vec<_>>>()?;
+            if level == 0 && is_stopped() {
+                return Ok(None);
+            }
             let next = next_faces.unwrap_or(next);
             images = if makes_next { self.resample_depth(next, level + 1)? } else { Vec::new() };
         }
-        Ok(file.finish(&plan.options)?)
+        let Some(gauge) = gauge.filter(|_| is_encoded_last) else {
+            return Ok(Some(file.finish(&plan.options)?));
+        };
+        let wanted = Vec::from_iter(file.images_mut(0).into_iter().map(|image| image.as_chunks().0.to_vec()));
+        let bytes = file.finish(&plan.options)?;
+        let level = Level::new(&Texture::open(&bytes)?, 0)?;
+        for (index, wanted) in wanted.iter().enumerate() {
+            gauge.add::<u8>([index, 0], wanted, &level.texels(index as u32)?);
+        }
+        Ok((!is_stopped()).then_some(bytes))
     }
 
     /// The hand-made level that level 0 is made from: those that are larger than needed are passed over.

@@ -4,13 +4,12 @@ use hotpot_runtime::texture::{Content, Desc};
 use hotpot_runtime::{ColorSpace, Family, PixelFormat};
 
 use super::arrange::{Arrangement, Cut};
-use super::fit::{self, Fitted};
-use super::recipe::list;
+use super::choose::format::{self, Needs};
+use super::fit::{Fitted, Sizing};
 use super::source::{Traits, Wanted};
 use super::space::Space;
-use super::{Container, Dither, Effort, Filter, Metric, Recipe, Shape, Swizzle, Usage, Wrap};
+use super::{Dither, Effort, Filter, Metric, NormalY, Recipe, Resize, Shape, SizeRule, Swizzle, Usage, Wrap};
 use crate::Result;
-use crate::error::bail;
 
 /// Everything that the pipeline needs to know.
 pub(super) struct Plan {
@@ -26,13 +25,36 @@ pub(super) struct Plan {
     pub bump: Option<f32>,
     /// Whether colour has yet to be multiplied by alpha.
     pub premultiplies: bool,
+    /// Whether colour under transparent texels is left as it is, in case the source is premultiplied.
+    pub keeps_hidden_color: bool,
+    /// Whether the result has colour spread under its transparent texels that filtering needs.
+    pub spreads: bool,
+    /// Whether a normal map's green is inverted.
+    pub flips_green: bool,
     /// Whether mips keep the share of texels that pass the alpha test.
     pub keeps_coverage: bool,
     /// Whether the texels that reach the encoder are all opaque.
     pub opaque: bool,
     pub options: hotpot_codec::Options,
+    pub size_cost: SizeCost,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
+}
+
+/// What became of an image whose size does not suit its platform.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SizeCost {
+    /// Whether it was resized or padded because the platform loads no texture of its size.
+    pub is_resized: bool,
+    /// The GPU memory that `resize = "blocks"` would save, if it is uncompressed only to keep its size.
+    pub blocks_would_save: u64,
+}
+
+impl<'a> Sizing<'a> {
+    pub fn of(recipe: &'a Recipe, sources: &Arrangement<'_>) -> Self {
+        let (source, images) = (sources.size.map(|side| side as u32), sources.images as u32);
+        Self { recipe, usage: usage_of(recipe, sources), shape: sources.shape, source, images }
+    }
 }
 
 /// The setting, or else what the source is evidently for.
@@ -45,6 +67,8 @@ pub(super) fn usage_of(recipe: &Recipe, sources: &Arrangement<'_>) -> Usage {
         }
         Some(desc) if desc.content == Content::Data && desc.format.info().channels == "r" => Usage::Mask,
         Some(desc) if desc.content == Content::Data => Usage::Data,
+        // Only an elevation model is saved as signed numbers.
+        _ if first.content == Content::Data => Usage::Height,
         _ if first.content == Content::Light => Usage::Hdr,
         _ => Usage::Color,
     })
@@ -52,7 +76,8 @@ pub(super) fn usage_of(recipe: &Recipe, sources: &Arrangement<'_>) -> Usage {
 
 impl Plan {
     pub fn new(recipe: &Recipe, sources: &Arrangement<'_>, mut traits: Traits) -> Result<Self> {
-        let (settings, usage) = (&recipe.settings, usage_of(recipe, sources));
+        let sizing = Sizing::of(recipe, sources);
+        let (settings, usage) = (&recipe.settings, sizing.usage);
         recipe.check_shape(sources.shape)?;
         if let Cut::Channels(channels) = sources.cut {
             traits = Traits { opaque: channels.0[3].1 == Swizzle::ONE, ..Traits::NONE };
@@ -67,11 +92,12 @@ impl Plan {
         let is_float = sources.pictures().any(|picture| picture.is_float());
 
         let mut notes = Vec::new();
-        let needs = Needs { usage, opaque, grey: traits.grey && settings.swizzle.is_none(), is_float };
+        let is_8_bit = sources.pictures().all(|picture| picture.is_8_bit());
+        let needs = Needs { opaque, grey: traits.grey && settings.swizzle.is_none(), is_float, is_8_bit };
         let format = match recipe.fixed_format() {
             Some(format) => format,
             None => {
-                let format = choose_format(recipe, sources, needs)?;
+                let format = format::automatic(&sizing, needs)?;
                 let kind = if opaque { "an opaque" } else { "a transparent" };
                 notes.push(format!(
                     "format = {format}: the first choice that holds {kind} {usage} image of this size"
@@ -79,8 +105,8 @@ impl Plan {
                 format
             }
         };
-        let format = stored_format(recipe, sources.shape, format, needs)?;
-        let Fitted { size, true_size, levels } = fit::fit(recipe, sources, format, usage, &mut notes)?;
+        let format = format::stored(&sizing, format, opaque)?;
+        let Fitted { size, true_size, levels, is_forced } = sizing.fit(format, &mut notes)?;
 
         let info = format.info();
         let content = match info.family {
@@ -92,6 +118,7 @@ impl Plan {
             && settings.srgb.unwrap_or(recipe.target.srgb)
             && recipe.container.has_srgb(format);
         let color_space = if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
+        format::check_color_space(recipe, format, color_space)?;
 
         let keeps_alpha = info
             .channels
@@ -125,6 +152,7 @@ impl Plan {
         };
         let filter = settings.filter.unwrap_or(match usage {
             Usage::PixelArt => Filter::Box,
+            _ if recipe.nearest && true_size != sizing.source => Filter::Box,
             _ if is_float || weighted || stays_premultiplied => Filter::Tent,
             _ => Filter::Kaiser,
         });
@@ -132,11 +160,6 @@ impl Plan {
         let mut warnings = Vec::new();
         if !opaque && !format.has_alpha() {
             warnings.push(format!("the image has alpha, which {format} drops: use a format with alpha, or swizzle = rgb1 to mean it"));
-        }
-        let trades_quality =
-            matches!(format, PixelFormat::Bc1 | PixelFormat::Bc1a | PixelFormat::Bc3 | PixelFormat::Bc7);
-        if settings.rdo.is_some_and(|loss| loss > 0.0) && !trades_quality && recipe.fixed_format().is_some() {
-            warnings.push(format!("rdo has no effect on {format}: it applies to bc1, bc3 and bc7"));
         }
 
         let desc = Desc {
@@ -151,11 +174,22 @@ impl Plan {
             levels,
             true_size,
             premultiplied: stays_premultiplied || wants_premultiplied == Some(true),
-            bottom_up: settings.flip_y == Some(true),
+            bottom_up: settings
+                .flip_y
+                .unwrap_or(usage == Usage::Hdr && sizing.shape == Shape::D2 && recipe.target.flat_hdr),
             opaque: opaque && format.is_basis(),
             ..Desc::new(format, color_space, size[0], size[1])
         };
         let has_alpha_test = usage == Usage::Cutout || settings.alpha_cutoff.is_some();
+        let keeps_hidden_color =
+            recipe.size_rule == SizeRule::Fixed && settings.source_premultiplied.is_none();
+        let blocks_would_save = saving_in_blocks(&sizing, needs, &desc);
+        if blocks_would_save > 0 {
+            notes.push(format!(
+                "kept at {}×{}, which is not whole blocks: resize = \"blocks\" would compress it and save {blocks_would_save} bytes",
+                size[0], size[1]
+            ));
+        }
         Ok(Self {
             desc,
             usage,
@@ -165,103 +199,43 @@ impl Plan {
             wrap: settings.wrap.unwrap_or_default(),
             bump,
             premultiplies,
+            keeps_hidden_color,
+            spreads: weighted && !premultiplies && !keeps_hidden_color && usage != Usage::PixelArt,
+            // Normals that hotpot makes from heights have green up, whatever the source is called.
+            flips_green: usage == Usage::Normal
+                && settings.normal_y.unwrap_or(NormalY::Up)
+                    != if bump.is_some() {
+                        NormalY::Up
+                    } else {
+                        settings.source_normal_y.unwrap_or(NormalY::Up)
+                    },
             keeps_coverage: has_alpha_test && usage.is_color() && !traits.opaque && keeps_alpha,
             opaque,
             options: codec_options(recipe, usage, color_space),
+            size_cost: SizeCost { is_resized: is_forced, blocks_would_save },
             warnings,
             notes,
         })
     }
 }
 
-/// What a format must be able to hold.
-#[derive(Clone, Copy)]
-struct Needs {
-    usage: Usage,
-    opaque: bool,
-    grey: bool,
-    is_float: bool,
-}
-
-fn choose_format(recipe: &Recipe, sources: &Arrangement<'_>, needs: Needs) -> Result<PixelFormat> {
-    let (target, Needs { usage, .. }) = (&recipe.target, needs);
-    let precise: &[PixelFormat] = match usage {
-        // Where there is no r16, as in WebGPU, r32f cannot be filtered either.
-        Usage::Height if needs.is_float && needs.grey && target.loads(recipe.container, PixelFormat::R16) => {
-            &[PixelFormat::R32f, PixelFormat::R16f, PixelFormat::Rgba16f]
-        }
-        // Numbers saved as floats may lie anywhere, and only a float format is sure to keep them.
-        Usage::Data | Usage::Mask | Usage::Height if needs.is_float => {
-            &[PixelFormat::R16f, PixelFormat::Rgba16f]
-        }
-        Usage::Height if !sources.pictures().all(|picture| picture.is_8_bit()) => {
-            &[PixelFormat::R16, PixelFormat::R16f]
-        }
-        _ => &[],
-    };
-    let candidates =
-        precise.iter().copied().chain(target.candidates(usage)).chain(target.candidates(Usage::Color));
-    let loadable: Vec<_> = candidates
-        .filter(|&format| {
-            target.loads(recipe.container, format) && holds_shape(recipe, sources.shape, format)
-        })
-        .collect();
-    let holds = |format: &&PixelFormat| {
-        let is_one_channel = format.info().channels == "r" || **format == PixelFormat::L8;
-        (needs.opaque || format.has_alpha()) && (needs.grey || !is_one_channel)
-    };
-    let fits = |format: &&PixelFormat| fit::suits(recipe, sources, **format, usage);
-    let best = loadable.iter().filter(holds).find(fits).or(loadable.iter().find(holds)).or(loadable.first());
-    match best {
-        Some(&format) => Ok(format),
-        None => {
-            let formats = super::Format::choices().filter(|&format| target.loads(recipe.container, format));
-            bail!(
-                "format = auto has no choice for a {} file: set format to {}",
-                recipe.container,
-                list(formats)
-            )
-        }
+/// How much less GPU memory than `kept` the texture would take with `resize = "blocks"`.
+fn saving_in_blocks(sizing: &Sizing<'_>, needs: Needs, kept: &Desc) -> u64 {
+    let Recipe { settings, target, .. } = sizing.recipe;
+    let is_left_to_hotpot = settings.resize.is_none() && sizing.recipe.fixed_format().is_none();
+    if kept.format.is_compressed() || !is_left_to_hotpot || !target.whole_blocks {
+        return 0;
     }
-}
-
-fn holds_shape(recipe: &Recipe, shape: Shape, format: PixelFormat) -> bool {
-    let has_no_volumes =
-        format.is_pvrtc() || format.is_basis() || (format.is_compressed() && !recipe.target.compressed_3d);
-    shape != Shape::D3 || !has_no_volumes
-}
-
-/// The variant of a format for this container, range and opacity.
-fn stored_format(recipe: &Recipe, shape: Shape, format: PixelFormat, needs: Needs) -> Result<PixelFormat> {
-    if !holds_shape(recipe, shape, format) {
-        bail!(
-            "a 3d texture cannot be {format} here: use an uncompressed format such as rgba8, or shape = array"
-        );
-    }
-    let is_array = matches!(shape, Shape::Array | Shape::CubeArray);
-    if is_array
-        && recipe.container == Container::Dds
-        && recipe.container.stored(format).is_some_and(|stored| stored.info().dxgi[0] == 0)
-    {
-        bail!("a dds file cannot hold an array of {format}: use rgba8, or ktx, ktx2 or pvr");
-    }
-    let format = match format {
-        _ if format.is_pvrtc() && needs.opaque => format.opaque(),
-        _ if format.is_astc() && needs.usage == Usage::Hdr && !recipe.target.astc_hdr => {
-            bail!(
-                "{} cannot load ASTC with a high dynamic range: use rgba16f, or usage = color",
-                recipe.target.name
-            )
-        }
-        _ if needs.usage == Usage::Hdr => format.high_range(),
-        PixelFormat::Rgba8
-            if recipe.container == Container::Png && needs.opaque && recipe.fixed_format().is_none() =>
-        {
-            PixelFormat::Rgb8
-        }
-        _ => format,
+    let resampling = super::TextureSettings { resize: Some(Resize::Blocks), ..settings.clone() };
+    let in_blocks = || {
+        let container = Recipe::new(resampling.clone(), target.clone()).ok()?.container;
+        let recipe = Recipe { settings: resampling, container, ..sizing.recipe.clone() };
+        let sizing = Sizing { recipe: &recipe, ..*sizing };
+        let format = Some(format::automatic(&sizing, needs).ok()?).filter(|format| format.is_compressed())?;
+        let Fitted { size: [width, height, _], levels, .. } = sizing.fit(format, &mut Vec::new()).ok()?;
+        Some(Desc { format, width, height, levels, ..*kept }.gpu_bytes())
     };
-    Ok(recipe.container.stored(format).unwrap_or(format))
+    in_blocks().map_or(0, |bytes| kept.gpu_bytes().saturating_sub(bytes))
 }
 
 /// The least and greatest value that may be stored.

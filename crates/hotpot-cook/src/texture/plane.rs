@@ -140,6 +140,13 @@ impl<T: Sample> Plane<T> {
         Self::from_fn(size, |x, y| self.at(x.min(self.width - 1), y.min(self.height - 1)))
     }
 
+    pub fn encoded(&self, format: PixelFormat, options: &hotpot_codec::Options) -> Result<Vec<u8>> {
+        let Self { width, height, ref texels } = *self;
+        let mut blocks = vec![0; format.image_bytes(width as u32, height as u32) as usize];
+        hotpot_codec::encode(format, T::for_codec(Surface { texels, width, height }), options, &mut blocks)?;
+        Ok(blocks)
+    }
+
     pub fn flip_rows(&mut self) {
         let mut rows = self.texels.chunks_exact_mut(self.width);
         while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {

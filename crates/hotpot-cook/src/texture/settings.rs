@@ -11,12 +11,12 @@ use crate::keywords::keywords;
 #[command(next_help_heading = "Texture settings")]
 pub struct TextureSettings {
     /// The pixel format: auto (the default); rgb565, rgba4444, rgba5551, r8, rg8, rgb8, rgba8, bgra8,
-    /// r16, rgba16f, rgba32f; bc1, bc1a, bc2, bc3, bc4, bc5, bc6h, bc7 (also dxt1, dxt3, dxt5); etc1,
+    /// r16, rgb9e5, rgba16f, rgba32f; bc1, bc1a, bc2, bc3, bc4, bc5, bc6h, bc7 (also dxt1, dxt3, dxt5); etc1,
     /// etc2, etc2-a1, etc2-rgba, eac-r11, eac-rg11; astc-4x4 to astc-12x12; pvrtc-4, pvrtc-2; etc1s, uastc
     #[arg(long, short)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
-    /// What the image is. Default: from a model's material, else the end of the file's name, else color
+    /// What the image is. Default: from a model's material, else the file's name, else color
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
@@ -54,7 +54,8 @@ pub struct TextureSettings {
     #[arg(long, value_name = "TEXELS")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_size: Option<std::num::NonZeroU32>,
-    /// A new size: WIDTHxHEIGHT, a percentage such as 50%, or pow2 for the nearest powers of two
+    /// A new size: WIDTHxHEIGHT, a percentage such as 50%, pow2 for the nearest powers of two, or blocks to
+    /// let an image be resampled to whole blocks so that it can be compressed
     #[arg(long, value_name = "SIZE")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resize: Option<Resize>,
@@ -67,7 +68,12 @@ pub struct TextureSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub premultiply: Option<bool>,
-    /// Store the bottom row first, for meshes with uv-origin = bottom-left
+    /// Whether the source's colour is already multiplied by alpha. Default: as its format or a data
+    /// file that names it says, else false
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_premultiplied: Option<bool>,
+    /// Store the bottom row first, for meshes with uv-origin = bottom-left. Default: false, but for hdr on web and threejs
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flip_y: Option<bool>,
@@ -85,10 +91,14 @@ pub struct TextureSettings {
     #[arg(long, value_name = "ALPHA")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alpha_cutoff: Option<f32>,
-    /// Which way green points in a cooked normal map, given that it points up in the source. Default: up
+    /// Which way green points in a cooked normal map. Default: up
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub normal_y: Option<NormalY>,
+    /// Which way green points in the source. Default: down if its name says DirectX, else up
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_normal_y: Option<NormalY>,
     /// With usage = normal, take a grey image for heights, with white this many texels above black.
     /// Default: 4 for a model's images, else a grey image is not converted
     #[arg(long, value_name = "TEXELS")]
@@ -114,7 +124,7 @@ pub struct TextureSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rdo: Option<f32>,
     /// Compress a ktx2 file's levels with Zstandard: true, false or a level from 1 to 22.
-    /// Default: true for uastc
+    /// Default: true for uastc, and for hdr on web and threejs
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "true")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zstd: Option<Zstd>,
@@ -237,68 +247,16 @@ keywords! {
 keywords! {
     /// The direction of green in a normal map.
     pub enum NormalY {
-        /// As in OpenGL and glTF: green is kept
+        /// As in OpenGL and glTF
         #[value(aliases = ["gl", "keep"])]
         Up,
-        /// As in Direct3D: green is inverted
+        /// As in Direct3D
         #[value(aliases = ["d3d", "flip"])]
         Down,
     }
 }
 
 impl Usage {
-    /// The usage that a file's extension or the last word of its name implies, as in `wall_normal.png`.
-    ///
-    /// A word that gives a resolution or a graphics API, as in `wall_nor_gl_4k.png`, is passed over.
-    pub fn from_name(path: &str) -> Option<Self> {
-        let name = path.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
-        let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-        let stem = stem.rsplit_once('@').map_or(stem, |(unscaled, _)| unscaled);
-        let mut words = stem.split(['_', '-', '.', ' ']);
-        // The states of a control are often called normal, hover and pressed.
-        let is_control = words
-            .clone()
-            .any(|word| matches!(word, "button" | "btn" | "checkbox" | "cursor" | "icon" | "tab"));
-        words.next();
-        let is_resolution = |word: &str| match word.strip_suffix('k') {
-            Some(thousands) => thousands.parse::<u8>().is_ok(),
-            None => word.parse::<u32>().is_ok_and(|side| side >= 128 && side.is_power_of_two()),
-        };
-        let is_variant =
-            |word: &str| matches!(word, "gl" | "dx" | "opengl" | "directx" | "map") || is_resolution(word);
-        // These words also name things, but not in the scanned materials that end in a resolution.
-        let is_scan = words.clone().next_back().is_some_and(is_resolution);
-        let by_suffix = match words.rfind(|word| !is_variant(word)) {
-            Some("normal") if is_control => None,
-            Some("normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nrm" | "nor" | "norm") => {
-                Some(Self::Normal)
-            }
-            Some("arm") if is_scan => Some(Self::Data),
-            Some("rough" | "metal") if is_scan => Some(Self::Mask),
-            Some(
-                "orm"
-                | "rma"
-                | "mra"
-                | "data"
-                | "metalrough"
-                | "metallicroughness"
-                | "roughnessmetallic"
-                | "occlusionroughmetal"
-                | "occlusionroughnessmetallic",
-            ) => Some(Self::Data),
-            Some(
-                "ao" | "occlusion" | "ambientocclusion" | "roughness" | "metallic" | "metalness" | "gloss"
-                | "bump" | "opacity" | "mask",
-            ) => Some(Self::Mask),
-            Some("height" | "heightmap" | "disp" | "displacement") => Some(Self::Height),
-            Some("cutout") => Some(Self::Cutout),
-            Some("ui") => Some(Self::Ui),
-            Some("pixelart") => Some(Self::PixelArt),
-            _ => None,
-        };
-        by_suffix.or(matches!(extension, "hdr" | "exr").then_some(Self::Hdr))
-    }
-
     /// Whether the channels are a colour, and not numbers to be left alone.
     pub fn is_color(self) -> bool {
         !matches!(self, Self::Normal | Self::Data) && !self.is_mask()

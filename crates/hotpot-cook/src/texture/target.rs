@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hotpot_runtime::PixelFormat;
 use serde::{Deserialize, Serialize};
 
-use super::{Container, Format, MAX_SIDE, Shape, Usage};
+use super::{Container, Format, ImageFile, MAX_SIDE, Shape, Usage};
 
 /// The names of the presets.
 pub const PRESETS: [&str; 16] = [
@@ -37,8 +37,6 @@ static TARGETS: LazyLock<BTreeMap<String, Target>> =
 pub enum PowerOfTwo {
     /// Any size loads.
     Never,
-    /// In block formats.
-    Compressed,
     /// With mips, or a wrap other than clamp.
     WithMips,
     /// In every texture.
@@ -53,18 +51,32 @@ pub enum Chain {
     Any,
     /// One level, or all down to 1×1.
     WholeOrOne,
-    /// Only levels that take a quarter of the bytes of the one before.
-    Quartering,
+    /// The same, and in DDS the whole chain only for sides that are powers of two.
+    PowerOfTwo,
+    /// One level, or the whole chain of a block-compressed square whose side is a power of two.
+    SquareBlocks,
 }
 
 /// Formats that load from any of some containers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Loads {
     /// The containers, best first.
     pub containers: Vec<Container>,
     /// The formats' names; `astc` stands for every block size.
     pub formats: Vec<String>,
+    /// The shapes that load in these formats; empty for all of the platform's.
+    #[serde(default)]
+    pub shapes: Vec<Shape>,
+    /// Whether they load only when marked sRGB.
+    #[serde(default)]
+    pub srgb_only: bool,
+}
+
+impl Loads {
+    pub(super) fn takes_shape(&self, shape: Shape) -> bool {
+        self.shapes.is_empty() || self.shapes.contains(&shape)
+    }
 }
 
 /// The textures that a platform loads.
@@ -95,6 +107,16 @@ pub struct Target {
     pub astc_hdr: bool,
     /// Whether 3D textures may have block formats.
     pub compressed_3d: bool,
+    /// Whether a 2D HDR image is stored as the engine's own HDR loaders give it: bottom row first, with no mips.
+    pub flat_hdr: bool,
+    /// Whether uncompressed formats in KTX 2 get Zstandard by default.
+    pub zstd: bool,
+    /// The image files that the engine decodes itself.
+    pub image_files: Vec<ImageFile>,
+    /// Whether one of those takes the place of an uncompressed texture.
+    pub prefers_image_files: bool,
+    /// Whether the engine applies their colour profiles and EXIF rotation.
+    pub applies_metadata: bool,
     /// The shapes that load.
     pub shapes: Vec<Shape>,
     /// The formats that load from each container, best container first; empty for all.
@@ -122,6 +144,11 @@ impl Default for Target {
             srgb: true,
             astc_hdr: false,
             compressed_3d: true,
+            flat_hdr: false,
+            zstd: false,
+            image_files: Vec::new(),
+            prefers_image_files: false,
+            applies_metadata: false,
             shapes: <Shape as clap::ValueEnum>::value_variants().to_vec(),
             loads: Vec::new(),
             auto: BTreeMap::new(),
@@ -165,12 +192,17 @@ impl Target {
 
     /// Whether `container` can hold `format`, and the platform loads that.
     pub fn loads(&self, container: Container, format: PixelFormat) -> bool {
-        let name = if format.is_astc() { "astc" } else { "" };
-        let listed = |loads: &Loads| {
+        container.stored(format).is_some()
+            && (self.loads.is_empty() || self.entry(container, format).is_some())
+    }
+
+    /// The first entry of [`loads`](Self::loads) that lists both.
+    pub(super) fn entry(&self, container: Container, format: PixelFormat) -> Option<&Loads> {
+        let family = if format.is_astc() { "astc" } else { "" };
+        self.loads.iter().find(|loads| {
             loads.containers.contains(&container)
-                && loads.formats.iter().any(|listed| listed == name || listed == format.info().name)
-        };
-        container.stored(format).is_some() && (self.loads.is_empty() || self.loads.iter().any(listed))
+                && loads.formats.iter().any(|listed| listed == family || listed == format.info().name)
+        })
     }
 
     /// The formats that `auto` tries for a usage, best first.

@@ -70,7 +70,7 @@ impl Format {
 
     fn is_choice(&format: &PixelFormat) -> bool {
         use PixelFormat::*;
-        let read_only = [Bgrx8, R8Uint, Rg32f, Rgb10a2, Rg11b10f, Rgb9e5, Bc6hSigned];
+        let read_only = [Bgrx8, R8Uint, Rg32f, Rgb10a2, Rg11b10f, Bc6hSigned];
         Self::setting_for(format) == format
             && format.info().family != hotpot_runtime::Family::Snorm
             && !read_only.contains(&format)
@@ -179,6 +179,8 @@ pub enum Resize {
     Percent(f32),
     /// Each side to its nearest power of two.
     PowerOfTwo,
+    /// To whole blocks, where the platform needs them to compress the image.
+    Blocks,
 }
 
 impl FromStr for Resize {
@@ -187,6 +189,8 @@ impl FromStr for Resize {
     fn from_str(text: &str) -> Result<Self, String> {
         if text == "pow2" {
             Ok(Self::PowerOfTwo)
+        } else if text == "blocks" {
+            Ok(Self::Blocks)
         } else if let Some(Ok(percent @ 0.001..=1e7)) =
             text.strip_suffix('%').map(|number| number.trim().parse())
         {
@@ -196,7 +200,9 @@ impl FromStr for Resize {
         {
             Ok(Self::To(width, height))
         } else {
-            Err(format!("`{text}` is not a size such as `512x256`, a percentage such as `50%`, or `pow2`"))
+            Err(format!(
+                "`{text}` is not a size such as `512x256`, a percentage such as `50%`, `pow2` or `blocks`"
+            ))
         }
     }
 }
@@ -207,11 +213,12 @@ impl fmt::Display for Resize {
             Self::To(width, height) => write!(f, "{width}x{height}"),
             Self::Percent(percent) => write!(f, "{percent}%"),
             Self::PowerOfTwo => f.write_str("pow2"),
+            Self::Blocks => f.write_str("blocks"),
         }
     }
 }
 
-spelt_as_text!(Resize, json_schema!({"type": "string", "pattern": "^(pow2|[0-9.]+%|[0-9]+x[0-9]+)$"}));
+spelt_as_text!(Resize, json_schema!({"type": "string", "pattern": "^(pow2|blocks|[0-9.]+%|[0-9]+x[0-9]+)$"}));
 
 /// What a filter sees past one edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -26,7 +26,11 @@ fn cook_for(target: Target, images: &[Named], layout: &str, pages: &str) -> hotp
         png.into_inner()
     };
     let files = Vec::from_iter(images.iter().map(encode));
-    let sprites = Vec::from_iter(images.iter().zip(&files).map(|((name, _), bytes)| Sprite { name, bytes }));
+    let sprites = Vec::from_iter(images.iter().zip(&files).map(|((name, _), bytes)| Sprite {
+        name,
+        bytes,
+        pixel_art: name.contains("pixel"),
+    }));
     let settings: AtlasSettings = toml::from_str(layout).unwrap();
     atlas::cook("ui/sheet", &sprites, &settings, &Recipe::new(toml::from_str(pages).unwrap(), target)?)
 }
@@ -320,8 +324,13 @@ fn what_cannot_be_an_atlas_is_refused_with_the_cause() {
     assert!(refusal(&images, "mips = 40").contains("lower mips"));
     assert!(refusal(&images, "shape = 'cube'").contains("2D"));
     let recipe = Recipe::new(Default::default(), Target::unlimited()).unwrap();
-    let error = atlas::cook("a", &[Sprite { name: "bad.png", bytes: b"" }], &Default::default(), &recipe)
-        .unwrap_err();
+    let error = atlas::cook(
+        "a",
+        &[Sprite { name: "bad.png", bytes: b"", pixel_art: false }],
+        &Default::default(),
+        &recipe,
+    )
+    .unwrap_err();
     assert_eq!(error.file.as_deref(), Some("bad.png"));
 }
 
@@ -353,4 +362,71 @@ proptest! {
             prop_assert!(a == b || a.page != b.page || is_before(&a, &b) || is_before(&b, &a));
         }
     }
+}
+
+fn speckled(name: &str, side: u32) -> Named {
+    let texel = |x: u32, y: u32| {
+        let [r, g, b, _] = (y * side + x + 1)
+            .wrapping_mul(0x9E37_79B9)
+            .rotate_left(13)
+            .wrapping_mul(0x85EB_CA6B)
+            .to_be_bytes();
+        Rgba([r, g, b, 255])
+    };
+    (name.into(), RgbaImage::from_fn(side, side, texel))
+}
+
+fn page_formats(cooked: &Cooked) -> Vec<String> {
+    cooked.pages.iter().map(|page| page.desc.format.to_string()).collect()
+}
+
+#[test]
+fn a_sprite_that_the_usual_format_would_ruin_takes_a_better_one() {
+    let on = |platform, images: &[Named], pages| {
+        cook_for(Target::preset(platform).unwrap(), images, "", pages).unwrap()
+    };
+    let small = [solid("a.png", 20, 20, RED), speckled("b.png", 16)];
+    assert_eq!(page_formats(&on("android", &small[..1], "")), ["astc-6x6"]);
+    for pages in ["", "flip-y = true"] {
+        let cooked = on("android", &small, pages);
+        assert_eq!(page_formats(&cooked), ["rgba8"]);
+        assert_redraws(&cooked, &small);
+    }
+    assert_eq!(page_formats(&on("android", &small, "format = 'astc-6x6'")), ["astc-6x6"]);
+
+    // One small sprite does not cost a large page its compression.
+    let large = [solid("a.png", 600, 600, Rgba([255; 4])), speckled("b.png", 16)];
+    let cooked = on("desktop", &large, "");
+    assert_eq!(page_formats(&cooked), ["bc7", "rgba8"]);
+    assert_redraws(&cooked, &large);
+    assert_eq!(
+        Vec::from_iter(on("love", &large, "").pages.iter().map(|page| &*page.name)),
+        ["ui/sheet-0.dds", "ui/sheet-1.png"]
+    );
+}
+
+#[test]
+fn pixel_art_among_other_sprites_is_not_compressed() {
+    let images = [solid("a.png", 600, 600, Rgba([255; 4])), patterned("pixel.png", 16, 16, 1)];
+    for (images, formats) in [(&images[..], &["bc7", "rgba8"][..]), (&images[1..], &["rgba8"])] {
+        let cooked = cook_for(Target::preset("desktop").unwrap(), images, "", "").unwrap();
+        assert_eq!(page_formats(&cooked), formats);
+        assert_redraws(&cooked, images);
+    }
+}
+
+#[test]
+fn a_nine_patch_loses_its_markers_and_keeps_its_margins() {
+    let picture = framed(patterned("button.9.png", 12, 14, 1), [2, 1, 2, 1]);
+    let (name, mut marked) = framed(picture.clone(), [1; 4]);
+    (5..=12).for_each(|x| marked[(x, 0)] = Rgba([0, 0, 0, 255]));
+    (6..=10).for_each(|y| marked[(0, y)] = Rgba([0, 0, 0, 255]));
+    let ninth_frame = patterned("walk.9.png", 8, 8, 2);
+    let cooked = cook(&[(name, marked), ninth_frame.clone()], "", PNG);
+    assert_redraws(&cooked, &[picture, ninth_frame]);
+    let sheet: Value = serde_json::from_slice(&cooked.sheets[0].1).unwrap();
+    let frame = &sheet["frames"]["button.9.png"];
+    assert_eq!(frame["borders"], json!({"left": 4, "top": 5, "right": 4, "bottom": 6}));
+    assert_eq!(frame["scale9Borders"], json!({"x": 4, "y": 5, "w": 8, "h": 5}));
+    assert_eq!((&frame["trimmed"], &sheet["frames"]["walk.9.png"]["borders"]), (&json!(false), &Value::Null));
 }

@@ -76,9 +76,13 @@ fn the_presets_page_is_current() {
             (target.whole_blocks, "whole blocks"),
             (target.power_of_two == PowerOfTwo::Always, "powers of two"),
             (target.power_of_two == PowerOfTwo::WithMips, "powers of two with mips"),
-            (target.power_of_two == PowerOfTwo::Compressed, "powers of two if compressed"),
             (target.chain == Chain::WholeOrOne, "one level or all"),
-            (target.chain == Chain::Quartering, "mips while sides halve evenly"),
+            (target.chain == Chain::PowerOfTwo, "one level or all, and in DDS mips only for powers of two"),
+            (
+                target.chain == Chain::SquareBlocks,
+                "mips only for block-compressed squares that are powers of two",
+            ),
+            (target.prefers_image_files, "an image file in place of an uncompressed texture"),
             (!target.srgb, "no sRGB mark"),
         ];
         let recipe =
@@ -94,10 +98,10 @@ fn the_presets_page_is_current() {
         ]
     });
     let page = format!(
-        "# Presets\n\nA preset chooses formats, and says what its platform or engine loads. A size that does not load is\n\
-         fitted, and a setting that does not load fails with the fix. The data, with the reason for each limit, is\n\
-         in the two `presets.toml` files under `crates/hotpot-cook/src`. Loaders change between releases: of the\n\
-         engines, LÖVE 11.4 and three.js are tested in CI.\n\n\
+        "# Presets\n\nA preset chooses formats, and says what its platform or engine loads. A setting that does not load\n\
+         fails with the fix, and [textures](textures.md#sizes) says what becomes of a size that does not. The data, with\n\
+         the reason for each limit, is in the two `presets.toml` files under `crates/hotpot-cook/src`. Loaders change\n\
+         between releases: [engines](engines.md) says which have been run.\n\n\
          ## What `format = auto` takes\n\nThe second of two formats is for images with alpha.\n\n{}\n\
          ## Limits and meshes\n\nThe first container is the default.\n\n{}",
         table(["Preset", "color", "cutout", "normal", "data", "mask", "ui", "pixel-art", "hdr"], choices),

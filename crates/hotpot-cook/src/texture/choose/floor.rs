@@ -1,95 +1,92 @@
-//! `min-psnr`: the smallest format that is good enough for one image.
+//! The quality floor of `format = auto`: an image that its usual format would ruin takes a better one.
 
 use hotpot_runtime::PixelFormat;
-use hotpot_runtime::texture::Texture;
 
-use super::loss::{Judge, Loss};
-use super::{stand_ins, with_format};
+use super::format::holds_shape;
+use super::gauge::Region;
+use super::with_format;
 use crate::Result;
-use crate::texture::decode::Level;
 use crate::texture::pipeline::Job;
-use crate::texture::plan::Plan;
-use crate::texture::plane::{Plane, Sample};
-use crate::texture::{Cooked, Format, Recipe};
+use crate::texture::{Cooked, Format, Recipe, Shape};
 
-/// A format whose sample misses the floor by more than this many dB is not tried in full.
-const HOPELESS: f64 = 2.0;
+/// An image with no longer side is seen texel by texel, so it has the higher floor.
+pub(in crate::texture) const SMALL_SIDE: u32 = 128;
 
-pub(in crate::texture) fn cook(job: &mut Job<'_>, recipe: &Recipe, floor: f64) -> Result<Cooked> {
-    let usual = job.plan(recipe)?;
-    match hotpot_codec::takes_floats(usual.desc.format) {
-        true => search::<f32>(job, recipe, &usual, floor),
-        false => search::<u8>(job, recipe, &usual, floor),
+/// The least PSNR, in dB, of an image or sprite of this size.
+pub fn least_psnr(size: [u32; 2]) -> f64 {
+    if size[0].max(size[1]) <= SMALL_SIDE { 30.0 } else { 25.0 }
+}
+
+impl Recipe {
+    /// Whether the floor may change the format.
+    pub fn has_floor(&self) -> bool {
+        self.quality_floor && self.fixed_format().is_none() && self.settings.min_psnr.is_none()
+    }
+
+    /// The platform's next format after `format` that loses less and has all of its channels.
+    pub(crate) fn next_better(&self, format: PixelFormat, shape: Shape, opaque: bool) -> Option<PixelFormat> {
+        use PixelFormat::*;
+        // In 16ths of a bit, which tells every pair of ASTC block sizes apart.
+        let rate = |format: PixelFormat| {
+            let info = format.info();
+            info.block_bytes * 128 / (info.block_width * info.block_height)
+        };
+        let colors = |format: PixelFormat| format.info().channels.trim_end_matches('a').len();
+        let is_better = |&other: &PixelFormat| {
+            // These spend their second half on alpha alone, and 16-bit formats lose as much as blocks do.
+            let gains_nothing = (opaque && matches!(other, Bc2 | Bc3 | Etc2Rgba))
+                || matches!(other, Rgb565 | Rgba4444 | Rgba5551);
+            rate(other) > rate(format)
+                && !gains_nothing
+                && (opaque || other.has_alpha())
+                && colors(other) >= colors(format)
+                && !hotpot_codec::takes_floats(other)
+                && self.target.loads(self.container, other)
+                && holds_shape(self, shape, other)
+        };
+        let usage = self.settings.usage.unwrap_or(crate::texture::Usage::Color);
+        let ladder = self.target.ladder.iter().filter_map(Format::fixed);
+        let is_lossy = format.is_compressed() && !hotpot_codec::takes_floats(format);
+        let better = self.target.candidates(usage).chain(ladder).filter(|_| is_lossy).filter(is_better);
+        better.min_by_key(|&other| (rate(other), other.is_compressed()))
     }
 }
 
-fn search<T: Sample>(job: &mut Job<'_>, recipe: &Recipe, usual: &Plan, floor: f64) -> Result<Cooked> {
-    let mut formats = vec![Format::setting_for(usual.desc.format)];
-    if recipe.fixed_format().is_none() {
-        formats = stand_ins(job, recipe, usual);
-        let exact = match hotpot_codec::takes_floats(usual.desc.format) {
-            true => [PixelFormat::Rgba16f, PixelFormat::Rgba32f],
-            false => [PixelFormat::Rgba8, PixelFormat::Bgra8],
+/// Cooks in the usual format and, while that falls under the floor, in the next better one.
+pub(in crate::texture) fn cook(job: &mut Job<'_>, usual: &Recipe) -> Result<Cooked> {
+    let (mut better, mut notes) = (None::<Recipe>, Vec::new());
+    loop {
+        let recipe = better.as_ref().unwrap_or(usual);
+        let next = |job: &Job<'_>| {
+            let plan = job.plan(recipe)?;
+            let (sizing, mut format) = (job.sizing(usual), Some(plan.desc.format));
+            let step = || {
+                format = usual.next_better(format?, sizing.shape, plan.opaque);
+                format
+            };
+            let next = std::iter::from_fn(step).find(|&format| sizing.suits(format));
+            Ok::<_, crate::Error>((plan.desc, next))
         };
-        formats.extend(exact.into_iter().find(|&format| recipe.target.loads(recipe.container, format)));
-    }
-    let plan_for =
-        |format| Some(with_format(recipe, format)).and_then(|recipe| Some((job.plan(&recipe).ok()?, recipe)));
-    let mut trials: Vec<_> = formats.into_iter().filter_map(plan_for).collect();
-    trials.sort_by_key(|(plan, _)| plan.desc.gpu_bytes());
-
-    let judge = Judge::new(usual);
-    let mut wanted: Vec<Plane<T>> = Vec::new();
-    let mut notes = Vec::new();
-    for (index, (plan, recipe)) in trials.iter().enumerate() {
-        let (format, is_last) = (Format::setting_for(plan.desc.format), index + 1 == trials.len());
-        if wanted
-            .first()
-            .is_none_or(|plane| plane.size() != [plan.desc.width as usize, plan.desc.height as usize])
-        {
-            wanted = job
-                .top_level::<T>(recipe, plan)?
-                .iter()
-                .map(|plane| plan.finished(&recipe.settings, plane))
-                .collect();
+        let (desc, has_better) = next(job).map(|(desc, next)| (desc, next.is_some()))?;
+        let floor = least_psnr(desc.true_size);
+        let mut cooked = match has_better {
+            true => match job.cook_above(recipe, &Region::whole(desc.true_size, floor))? {
+                Ok(cooked) => cooked,
+                Err(reached) => {
+                    // Cooking may have shown that the image is not opaque after all.
+                    let (desc, next) = next(job)?;
+                    notes.push(format!("{} gives {reached:.1} dB, under the floor of {floor}", desc.format));
+                    better = Some(with_format(usual, next.unwrap_or(desc.format)));
+                    continue;
+                }
+            },
+            false => job.cook(recipe)?,
+        };
+        if better.is_some() {
+            let format = Format::setting_for(cooked.desc.format);
+            notes.push(format!("format = {format}: the platform's next better format"));
+            cooked.notes.splice(..0, notes);
         }
-        let sampled =
-            wanted.iter().map(|plane| judge.sampled(plane, plan, 32, 1024)).sum::<Result<Loss>>()?;
-        let estimate = score(&judge, sampled);
-        if estimate < floor - HOPELESS && !is_last && !format.is_basis() {
-            notes.push(format!("{format} gives about {estimate:.1} dB, under min-psnr"));
-            continue;
-        }
-        let mut cooked = job.cook(recipe)?;
-        let level = Level::new(&Texture::open(&cooked.bytes)?, 0)?;
-        let loss =
-            (0..).zip(&wanted).map(|(index, plane)| Ok(judge.loss(&plane.texels, &level.texels(index)?)));
-        let reached = score(&judge, loss.sum::<Result<Loss>>()?);
-        if reached < floor && !is_last {
-            notes.push(format!("{format} gives {reached:.1} dB, under min-psnr"));
-            continue;
-        }
-        match reached < floor {
-            true => cooked.warnings.push(format!(
-                "{format} gives {reached:.1} dB, and min-psnr is {floor}: no better format is open to it"
-            )),
-            false => {
-                notes.push(format!("format = {format}: the smallest to reach min-psnr, with {reached:.1} dB"))
-            }
-        }
-        cooked.notes.splice(..0, notes);
         return Ok(cooked);
     }
-    job.cook(recipe)
-}
-
-/// The worst of the measures that apply, each in dB.
-///
-/// An angle scores as the PSNR that X and Y would need to tilt a flat normal as far; the alpha test
-/// scores 40 dB when 1% of texels change sides, and 20 dB more for each tenth of that.
-fn score(judge: &Judge, loss: Loss) -> f64 {
-    let crossed = loss.crossings / loss.texels;
-    let errors =
-        [loss.color / judge.colors as f64, loss.alpha, loss.angle / 8.0].map(|sum| sum / loss.texels);
-    -10.0 * libm::log10(errors.into_iter().fold(crossed * crossed, f64::max))
 }

@@ -1,6 +1,6 @@
 //! How a cooked texture looks beside its source, for the report.
 
-use hotpot_runtime::texture::Content;
+use hotpot_runtime::texture::{Content, Texture};
 
 use super::loss::{Judge, Loss};
 use super::survey::{blur, resized};
@@ -10,7 +10,7 @@ use crate::texture::pipeline::Job;
 use crate::texture::plan::Plan;
 use crate::texture::plane::{Plane, Sample};
 use crate::texture::source::{Source, Wanted};
-use crate::texture::{Filter, Recipe, read_as};
+use crate::texture::{Filter, Format, Recipe, read_as};
 
 /// The side of the close-ups.
 const CLOSE_UP: usize = 128;
@@ -42,6 +42,9 @@ pub(in crate::texture) fn inspect(
     cooked: &[u8],
     close_ups: bool,
 ) -> Result<Inspection> {
+    // A quality floor may have taken another format than the plan's first choice.
+    let stored = Texture::open(cooked).ok().map(|texture| Format::setting_for(texture.desc().format));
+    let recipe = &stored.map_or_else(|| recipe.clone(), |format| super::with_format(recipe, format));
     let plan = job.plan(recipe)?;
     match hotpot_codec::takes_floats(plan.desc.format) {
         true => measure::<f32>(job, recipe, plan, cooked, close_ups),

@@ -1,18 +1,21 @@
-//! Choosing a format and size by trying them: for a quality floor, and for a memory budget.
+//! Choosing a format and size: by the platform's preference, and by trial for a quality floor or a budget.
 
 pub(super) mod floor;
+pub(super) mod format;
+pub(super) mod gauge;
 pub(super) mod inspect;
 mod loss;
+pub(super) mod min_psnr;
 pub(super) mod survey;
 
 use hotpot_runtime::PixelFormat;
 
 use super::pipeline::Job;
 use super::plan::Plan;
-use super::{Format, Recipe, Usage, fit};
+use super::{Format, Recipe, Usage};
 
 /// `recipe` with its format fixed.
-fn with_format(recipe: &Recipe, format: PixelFormat) -> Recipe {
+pub(super) fn with_format(recipe: &Recipe, format: PixelFormat) -> Recipe {
     let mut recipe = recipe.clone();
     recipe.settings.format = Some(Format::Fixed(format));
     recipe
@@ -37,7 +40,8 @@ fn stand_ins(job: &Job<'_>, recipe: &Recipe, usual: &Plan) -> Vec<PixelFormat> {
             && hotpot_codec::takes_floats(format) == hotpot_codec::takes_floats(usual.desc.format)
             && (usual.usage == Usage::Hdr || !hotpot_codec::takes_floats(format))
             && recipe.target.loads(recipe.container, format)
-            && fit::suits(recipe, &job.sources, format, usual.usage)
+            && format::holds_shape(recipe, job.sources.shape, format)
+            && job.sizing(recipe).suits(format)
     };
     let ladder = recipe.target.ladder.iter().filter_map(Format::fixed).filter(stands_in);
     [usual_format].into_iter().chain(ladder.filter(|&format| format != usual_format)).collect()

@@ -14,7 +14,7 @@ use crate::texture::plan::Plan;
 use crate::texture::plane::{Plane, Sample};
 use crate::texture::resample::{Edge, Resampler};
 use crate::texture::stripes::{Feed, Window};
-use crate::texture::{Filter, Format, Recipe, Resize};
+use crate::texture::{Filter, Format, Recipe, Resize, SizeRule};
 
 /// One way to cook a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,9 +46,20 @@ pub(in crate::texture) fn survey(job: &Job<'_>, recipe: &Recipe) -> Result<Vec<C
 fn choices<T: Sample>(job: &Job<'_>, recipe: &Recipe, usual: &Plan) -> Result<Vec<Choice>> {
     let formats = match recipe.fixed_format() {
         Some(format) => vec![format],
-        None => stand_ins(job, recipe, usual),
+        None => {
+            // A budget may resample an image to whole blocks, which `auto` alone would not.
+            let mut resampling = recipe.clone();
+            resampling.settings.resize.get_or_insert(Resize::Blocks);
+            let mut formats = stand_ins(job, &resampling, &job.plan(&resampling)?);
+            let own = Format::setting_for(usual.desc.format);
+            formats.retain(|&format| format != own);
+            [own].into_iter().chain(formats).collect()
+        }
     };
-    let keeps_size = usual.usage.is_exact() || matches!(recipe.settings.resize, Some(Resize::To(..)));
+    let keeps_size = usual.usage.is_exact()
+        || recipe.nearest
+        || recipe.size_rule == SizeRule::Fixed
+        || matches!(recipe.settings.resize, Some(Resize::To(..)));
     let judge = Judge { by_angle: false, alpha_test: None, ..Judge::new(usual) };
     let full = job.top_level::<T>(recipe, usual)?;
 

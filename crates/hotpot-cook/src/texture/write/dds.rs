@@ -7,11 +7,15 @@ use hotpot_runtime::texture::{Desc, Shape};
 use zerocopy::{FromZeros, IntoBytes};
 
 /// The headers; without the DX10 one if `legacy`, or if DXGI lacks the format.
-pub(super) fn header(desc: &Desc, legacy: bool) -> Vec<u8> {
+///
+/// raylib reads 4/3 of the linear size for a mip chain, which the last levels' whole blocks exceed. So
+/// `is_for_raylib` states 3/4 of the chain in its place.
+pub(super) fn header(desc: &Desc, legacy: bool, is_for_raylib: bool) -> Vec<u8> {
     let only_if = |holds: bool, bits: u32| if holds { bits } else { 0 };
     let (format, has_mips) = (desc.format, desc.levels > 1);
     let (is_cube, is_volume) = (desc.shape.faces() == 6, desc.shape == Shape::D3);
     let (size_flag, size) = match format.is_compressed() {
+        true if is_for_raylib && has_mips => (bits::LINEAR_SIZE, desc.total_bytes() / 4 * 3),
         true => (bits::LINEAR_SIZE, format.image_bytes(desc.width, desc.height)),
         false => (bits::PITCH, format.row_bytes(desc.width)),
     };

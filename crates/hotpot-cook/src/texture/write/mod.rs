@@ -15,19 +15,32 @@ use hotpot_runtime::texture::{Desc, Layout, Supercompression};
 use rayon::prelude::*;
 
 pub(super) use self::png::Png;
-use super::{Container, Recipe, Zstd};
+use super::{Chain, Container, Recipe, Zstd};
 use crate::{Error, Result};
 
 /// What the buffer is, and so what is left to do once it is filled.
 enum Kind {
-    Dds { start: u64 },
-    Ktx { start: u64 },
-    Ktx2 { index: Vec<LevelEntry> },
-    Pvr { start: u64 },
+    Dds {
+        start: u64,
+    },
+    Ktx {
+        start: u64,
+    },
+    Ktx2 {
+        index: Vec<LevelEntry>,
+    },
+    Pvr {
+        start: u64,
+    },
     // The rest hold bare levels, to be compressed.
-    Zstd { level: u8 },
+    Zstd {
+        level: u8,
+    },
     Etc1s,
-    Png,
+    /// `compact` lets it have a palette, or fewer channels, where that is exact.
+    Png {
+        compact: bool,
+    },
 }
 
 /// A file being written.
@@ -37,17 +50,30 @@ pub(super) struct File {
     bytes: Vec<u8>,
 }
 
+impl Recipe {
+    /// How hard a KTX 2 file of this format is supercompressed.
+    pub(super) fn zstd_for(&self, format: PixelFormat) -> Zstd {
+        let is_default = format == PixelFormat::Uastc
+            || (self.target.zstd
+                && !format.is_compressed()
+                && (self.fixed_format().is_none() || hotpot_codec::takes_floats(format)));
+        self.settings.zstd.unwrap_or(if is_default { Zstd::ON } else { Zstd(0) })
+    }
+}
+
 impl File {
     pub fn new(desc: &Desc, recipe: &Recipe) -> Result<Self> {
-        let default_zstd = if desc.format == PixelFormat::Uastc { Zstd::ON } else { Zstd(0) };
-        let Zstd(level) = recipe.settings.zstd.unwrap_or(default_zstd);
+        let Zstd(level) = recipe.zstd_for(desc.format);
+        let is_for_raylib = recipe.target.chain == Chain::SquareBlocks;
         let after = |header: Vec<u8>, kind: fn(u64) -> Kind| (kind(header.len() as u64), header);
         let (kind, header) = match recipe.container {
-            Container::Dds => after(dds::header(desc, false), |start| Kind::Dds { start }),
-            Container::DdsLegacy => after(dds::header(desc, true), |start| Kind::Dds { start }),
+            Container::Dds => after(dds::header(desc, false, false), |start| Kind::Dds { start }),
+            Container::DdsLegacy => {
+                after(dds::header(desc, true, is_for_raylib), |start| Kind::Dds { start })
+            }
             Container::Ktx => after(ktx::header(desc), |start| Kind::Ktx { start }),
             Container::Pvr => after(pvr::header(desc), |start| Kind::Pvr { start }),
-            Container::Png => (Kind::Png, Vec::new()),
+            Container::Png => (Kind::Png { compact: recipe.fixed_format().is_none() }, Vec::new()),
             Container::Ktx2 if desc.format == PixelFormat::Etc1s => (Kind::Etc1s, Vec::new()),
             Container::Ktx2 if level > 0 => (Kind::Zstd { level }, Vec::new()),
             Container::Ktx2 => {
@@ -72,7 +98,7 @@ impl File {
 
     /// Whether every block keeps a place of its own in the finished file.
     pub fn is_uncompressed(&self) -> bool {
-        !matches!(self.kind, Kind::Zstd { .. } | Kind::Etc1s | Kind::Png)
+        !matches!(self.kind, Kind::Zstd { .. } | Kind::Etc1s | Kind::Png { .. })
     }
 
     fn buffer_desc(&self) -> Desc {
@@ -85,7 +111,7 @@ impl File {
             Kind::Ktx { start } => Layout::SizedLevels(*start),
             Kind::Ktx2 { index } => Layout::Indexed(index),
             Kind::Pvr { start } => Layout::ByLevel(*start),
-            Kind::Zstd { .. } | Kind::Etc1s | Kind::Png => Layout::ByLevel(0),
+            Kind::Zstd { .. } | Kind::Etc1s | Kind::Png { .. } => Layout::ByLevel(0),
         }
     }
 
@@ -124,9 +150,10 @@ impl File {
                 ktx::finish(&desc, Layout::SizedLevels(start), &mut self.bytes);
                 Ok(self.bytes)
             }
-            Kind::Png => {
+            Kind::Png { compact } => {
                 let channels = desc.format.info().block_bytes as usize;
-                Png { size: [desc.width, desc.height], channels, samples: &self.bytes }.file(options.effort)
+                let png = Png { size: [desc.width, desc.height], channels, samples: &self.bytes };
+                if compact { png.compact_file(options.effort) } else { png.file(options.effort) }
             }
             Kind::Zstd { level } => {
                 let levels = self.levels().into_par_iter().map(|texels| compress(texels, level));

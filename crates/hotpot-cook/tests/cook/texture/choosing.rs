@@ -81,7 +81,7 @@ fn a_survey_knows_the_exact_size_of_each_choice_and_ranks_their_losses() {
     let file = grainy(40);
     for platform in ["desktop", "gles1", "gles3"] {
         let choices = survey(platform, &file, "");
-        assert_eq!(choices[0].gpu_bytes, on(platform, &file, "").desc.gpu_bytes());
+        assert_eq!(choices[0].gpu_bytes, on(platform, &grainy(2), "").desc.gpu_bytes());
         for choice in &choices {
             let size = choice.max_size.map_or(String::new(), |side| format!("max-size={side}"));
             assert_eq!(
@@ -108,4 +108,73 @@ fn a_survey_keeps_what_is_fixed() {
             .iter()
             .all(|choice| choice.format == Format::Fixed(PixelFormat::Bc3))
     );
+}
+
+#[test]
+fn a_survey_may_resample_to_whole_blocks() {
+    let choices = survey("desktop", &png(35, 38, |x, y| [x as u8, y as u8, 0, 255]), "");
+    let listed = Vec::from_iter(choices[..2].iter().map(|it| (it.format.to_string(), it.size)));
+    assert_eq!(listed, [("rgba8".into(), [35, 38]), ("bc7".into(), [36, 40])]);
+}
+
+/// Opaque noise of some `strength`, which is harder to encode the stronger it is.
+fn noisy(side: u32, strength: u8) -> Vec<u8> {
+    png(side, side, |x, y| {
+        let [r, g, b, _] = noise(x, y).map(|value| value % strength);
+        [r, g, b, 255]
+    })
+}
+
+#[test]
+fn auto_ruins_nothing_and_takes_the_first_format_that_does_not() {
+    let ladders: [(&str, &[&str]); 5] = [
+        ("desktop", &["bc7", "rgba8"]),
+        ("android", &["astc-6x6", "astc-5x5", "astc-4x4", "rgba8"]),
+        ("gles3", &["etc2", "rgba8"]),
+        ("raylib", &["bc1", "bgra8"]),
+        ("web", &["etc1s", "uastc", "rgba8"]),
+    ];
+    for (platform, ladder) in ladders {
+        let mut taken = std::collections::BTreeSet::new();
+        for (side, floor, strength) in [4, 30, 36, 44, 255]
+            .map(|it| (16, 30.0, it))
+            .into_iter()
+            .chain([(132, 25.0, 44), (132, 25.0, 255)])
+        {
+            let file = noisy(side, strength);
+            let reaches = |format: &&&str| {
+                psnr(&file, &on(platform, &file, &format!("format={format} mips=none"))) >= floor
+            };
+            let format = on(platform, &file, "mips=none").desc.format.to_string();
+            assert_eq!(format, *ladder.iter().find(reaches).unwrap(), "{platform}: {side}, {strength}");
+            taken.insert(format);
+        }
+        assert!(taken.len() >= ladder.len().min(3), "{platform}: {taken:?}");
+    }
+}
+
+#[test]
+fn a_transparent_margin_does_not_hide_a_ruined_sprite() {
+    let sprite = png(128, 128, |x, y| {
+        if x < 8 && y < 8 { [noise(x, y)[0], noise(x, y)[1], noise(x, y)[2], 255] } else { [0; 4] }
+    });
+    assert_eq!(on("desktop", &sprite, "").desc.format, PixelFormat::Rgba8);
+}
+
+#[test]
+fn the_floor_sees_damage_in_one_part_of_a_large_image_and_parts_agree_on_it() {
+    let file =
+        png(
+            512,
+            512,
+            |x, y| if y >= 320 { [noise(x, y)[0], noise(x, y)[1], noise(x, y)[2], 255] } else { RED },
+        );
+    let recipe = Recipe::new(settings("mips=none"), Target::preset("desktop-legacy").unwrap()).unwrap();
+    let inputs = [Input { name: "", bytes: &file }];
+    let whole = texture::cook(&inputs, &recipe).unwrap();
+    assert_eq!(whole.desc.format, PixelFormat::Bgra8);
+    assert!(whole.notes[0].contains("under the floor of 25"), "{:?}", whole.notes);
+    let part = |index| Recipe { part: Some(texture::Part { index, count: 4 }), ..recipe.clone() };
+    let parts = [0, 1, 2, 3].map(|index| texture::cook(&inputs, &part(index)).unwrap().bytes);
+    assert!(texture::join_parts(parts.iter().map(Vec::as_slice)).unwrap() == whole.bytes);
 }

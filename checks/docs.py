@@ -15,11 +15,13 @@ from support import ROOT, hotpot, run
 CARGO_TABLES = {"package", "dependencies", "build-dependencies"}
 # Every block in these languages is run or is plain text, whatever its page.
 ANYWHERE = {"", "sh", "toml", "xml", "yaml"}
-# Any other block needs code around it: here, in docs_commands.py, in atlas_engines.py or in gpu/tests/gpu/samples.rs.
+# Any other block needs code around it: here, in docs_commands.py, in atlas_engines.py, in engine_pictures.py or in
+# gpu/tests/gpu/samples.rs.
 WITH_TESTS = {
     ("docs/atlases.md", "js"): 1,
     ("docs/cmake-and-cargo.md", "cmake"): 1,
     ("docs/cmake-and-cargo.md", "rust"): 1,
+    ("docs/engines.md", "js"): 1,
     ("docs/formats/hmesh.md", "rust"): 1,
     ("docs/meshes.md", "lua"): 1,
     ("docs/resources-xml.md", "c"): 1,

@@ -144,4 +144,12 @@ pub struct Summary {
     pub gpu_bytes: u64,
     /// The same, were it uncooked.
     pub uncooked_bytes: u64,
+    /// Authoring programs' own files, such as `.psd` and `.blend`, which are not shipped.
+    pub working_files: usize,
+    /// Images that were resized or padded because their platform loads no texture of their size.
+    pub resized: usize,
+    /// Images that are not compressed because their size is not whole blocks.
+    pub uncompressed: usize,
+    /// The GPU memory that `resize = "blocks"` would save on those.
+    pub blocks_would_save: u64,
 }

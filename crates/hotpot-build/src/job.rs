@@ -8,7 +8,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use hotpot_cook::{Error, Result, atlas, mesh, texture};
+use hotpot_cook::{Error, Result, atlas, data_file, mesh, texture};
 use hotpot_runtime::PixelFormat;
 use hotpot_runtime::texture::Desc;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,13 @@ use crate::digest::Hasher;
 pub enum Recipe {
     /// The output is the input.
     Copy,
+    /// A map, sprite sheet or bitmap font, with its references to images replaced.
+    Relink {
+        /// The source's extension, in lower case, which says how to read it.
+        extension: String,
+        /// For each path that it names, the path of the cooked image.
+        links: BTreeMap<String, String>,
+    },
     /// One texture, from one image or several.
     Texture(texture::Recipe),
     /// An atlas of the inputs, which are named sprites.
@@ -32,6 +39,8 @@ pub enum Recipe {
         settings: atlas::AtlasSettings,
         /// How pages are cooked.
         pages: texture::Recipe,
+        /// The sprites that are pixel art, in an atlas that is not.
+        pixel_art: BTreeSet<String>,
     },
     /// One model. The inputs after the first are the files that it consumes, named as it names them.
     Mesh(MeshRecipe),
@@ -121,10 +130,22 @@ pub struct Notes {
     pub uncooked_bytes: u64,
     /// How long the job took where it ran. Unlike all else here, it differs from run to run.
     pub cook_micros: u64,
-    /// What a model came to.
-    pub mesh: Option<MeshFacts>,
+    /// What is particular to its kind.
+    pub facts: Facts,
     /// From a survey, the ways that the asset could be cooked, its own first.
     pub alternatives: Vec<Alternative>,
+}
+
+/// What a job found out about its asset. A build's state holds these by position, so new ones go last.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Facts {
+    /// Nothing of note.
+    #[default]
+    None,
+    /// What a model came to.
+    Mesh(MeshFacts),
+    /// What became of an image whose size does not suit its platform.
+    Size(texture::SizeCost),
 }
 
 /// What a model came to.
@@ -166,6 +187,7 @@ impl Method {
     pub fn new(recipe: Recipe) -> Self {
         let of_kind = match recipe {
             Recipe::Copy => return Self { version: String::new(), recipe },
+            Recipe::Relink { .. } => String::new(),
             Recipe::Texture(_) => texture::VERSION.to_string(),
             Recipe::Atlas { .. } => format!("{}.{}", texture::VERSION, atlas::VERSION),
             Recipe::Mesh(_) => mesh::VERSION.to_string(),
@@ -219,13 +241,18 @@ impl Job {
         guarded(|| match &self.method.recipe {
             Recipe::Copy => Ok(Product::default()),
             Recipe::Survey { of, pinned } => self.survey(of, *pinned, bytes),
-            Recipe::Texture(recipe) => texture::cook(&self.images(bytes), recipe).map(Product::from),
-            Recipe::Atlas { name, settings, pages } => {
-                let sprites = self
-                    .inputs
-                    .iter()
-                    .zip(bytes)
-                    .map(|(input, bytes)| atlas::Sprite { name: &input.name, bytes });
+            Recipe::Relink { extension, links } => {
+                let relinked =
+                    data_file::relink(extension, bytes.first().copied().unwrap_or_default(), links)?;
+                Ok(Product { outputs: vec![Blob::new("", relinked)], notes: Notes::default() })
+            }
+            Recipe::Texture(recipe) => texture_product(texture::cook(&self.images(bytes), recipe), bytes),
+            Recipe::Atlas { name, settings, pages, pixel_art } => {
+                let sprites = self.inputs.iter().zip(bytes).map(|(input, bytes)| atlas::Sprite {
+                    name: &input.name,
+                    bytes,
+                    pixel_art: pixel_art.contains(&input.name),
+                });
                 atlas::cook(name, &sprites.collect::<Vec<_>>(), settings, pages).map(Product::from)
             }
             Recipe::Mesh(recipe) => {
@@ -236,13 +263,14 @@ impl Job {
                     &source,
                     &mesh::Recipe::new(&recipe.settings, &recipe.target)?,
                     Some(&recipe.links),
-                )?;
+                )
+                .map_err(|error| with_copy_hint(error, source.format, input))?;
                 let (gpu_bytes, uncooked_bytes) =
                     (cooked.summary.gpu_bytes, bytes.iter().map(|bytes| bytes.len() as u64).sum());
                 let mesh::Summary { vertices, triangles, parts, position_error, .. } = cooked.summary;
-                let mesh = Some(MeshFacts { vertices, triangles, parts, position_error });
+                let facts = Facts::Mesh(MeshFacts { vertices, triangles, parts, position_error });
                 let notes =
-                    Notes { warnings: cooked.warnings, gpu_bytes, uncooked_bytes, mesh, ..Notes::default() };
+                    Notes { warnings: cooked.warnings, gpu_bytes, uncooked_bytes, facts, ..Notes::default() };
                 Ok(Product { outputs: vec![Blob::new("", cooked.bytes)], notes })
             }
         })
@@ -255,7 +283,7 @@ impl Job {
         let together = || guarded(|| Ok(texture::cook_each(&jobs[0].images(bytes), &recipes)));
         let mut textures = (recipes.len() > 1).then(together).and_then(Result::ok).into_iter().flatten();
         let run = |job: &&Self| match job.texture_recipe().and_then(|_| textures.next()) {
-            Some(cooked) => cooked.map(Product::from),
+            Some(cooked) => texture_product(cooked, bytes),
             None => job.run(bytes),
         };
         let mut results: Vec<_> = jobs.iter().map(run).collect();
@@ -271,6 +299,7 @@ impl Job {
         // Under a quality floor, the effort can decide the format.
         if let Recipe::Texture(texture) | Recipe::Atlas { pages: texture, .. } = &mut recipe
             && texture.settings.min_psnr.is_none()
+            && !texture.has_floor()
         {
             texture.settings.effort = Some(texture::Effort::Fast);
         }
@@ -281,6 +310,7 @@ impl Job {
     pub fn memory_estimate(&self, bytes: &[&[u8]]) -> u64 {
         match self.method.recipe {
             Recipe::Copy => 0,
+            Recipe::Relink { .. } => bytes.iter().map(|bytes| 4 * bytes.len() as u64).sum(),
             Recipe::Survey { ref of, .. } => self.with_recipe(of).memory_estimate(bytes).saturating_mul(2),
             Recipe::Texture(_) => texture::memory_estimate(&self.images(bytes)),
             // The sprites, and pages that are not full.
@@ -338,6 +368,32 @@ pub(crate) fn mesh_format(extension: &str) -> Result<mesh::Format> {
     mesh::Format::from_extension(extension).ok_or_else(unknown)
 }
 
+/// Games use the extensions of models and images for files of their own, such as `.stl` for a level.
+fn copy_hint(mut error: Error, kind: &str) -> Error {
+    error.message += &format!("; if it is not {kind}, a rule with kind = \"copy\" ships it as it is");
+    error
+}
+
+/// Adds how to ship the file as it is, if it shows no sign of being a model.
+pub(crate) fn with_copy_hint(error: Error, format: mesh::Format, bytes: &[u8]) -> Error {
+    let signs: &[&str] = match format {
+        mesh::Format::Obj => &["\nv ", "\rv ", "\nf "],
+        mesh::Format::Stl => &["facet", "FACET"],
+        mesh::Format::Ply => &["end_header"],
+        mesh::Format::Fbx => &["FBX"],
+        mesh::Format::Gltf => &["\"asset\""],
+        mesh::Format::Lua => return error,
+    };
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]);
+    let is_model = error.file.is_some() || bytes.is_empty() || signs.iter().any(|sign| start.contains(sign));
+    if is_model { error } else { copy_hint(error, "a model") }
+}
+
+fn texture_product(cooked: Result<texture::Cooked>, bytes: &[&[u8]]) -> Result<Product> {
+    let is_foreign = matches!(bytes, [only] if !only.is_empty() && !texture::has_image_signature(only));
+    cooked.map(Product::from).map_err(|error| if is_foreign { copy_hint(error, "an image") } else { error })
+}
+
 /// A job's inputs, as the files around a model.
 struct ModelFiles<'a> {
     inputs: &'a [Input],
@@ -382,6 +438,9 @@ impl From<texture::Cooked> for Product {
     fn from(cooked: texture::Cooked) -> Self {
         let mut notes = Notes { warnings: cooked.warnings, choices: cooked.notes, ..Notes::default() };
         notes.add_texture(&cooked.desc, cooked.source_size);
+        if cooked.size_cost != texture::SizeCost::default() {
+            notes.facts = Facts::Size(cooked.size_cost);
+        }
         Self { outputs: vec![Blob::new("", cooked.bytes)], notes }
     }
 }

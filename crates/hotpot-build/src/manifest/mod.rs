@@ -144,7 +144,10 @@ impl Manifest {
     /// The manifest in `folder`.
     pub fn find(folder: &Path) -> Option<PathBuf> {
         let folder = if folder == Path::new(".") { Path::new("") } else { folder };
-        [TOML_NAME, XML_NAME].map(|name| folder.join(name)).into_iter().find(|file| file.is_file())
+        [TOML_NAME, XML_NAME]
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|file| file.is_file() || file.is_symlink())
     }
 
     fn plain(folder: &Path) -> Self {

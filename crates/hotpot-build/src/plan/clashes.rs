@@ -8,15 +8,54 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Plan;
-use super::task::{Refusal, Task};
+use super::task::{Inputs, Refusal, Task};
 use crate::ids::Class;
 use crate::job::Recipe;
 use crate::paths::{self, fold};
 
+/// The extensions that keep the short name when sources share a stem, the first before all.
+const FIRST_CLAIMS: [&str; 5] = ["png", "glb", "gltf", "fbx", "obj"];
+
+/// Where images or models clash only because they differ in extension alone, the paths of those that give
+/// way, each with a warning.
+pub fn same_stems(tasks: &[Task], clashes: &[(usize, usize)]) -> Vec<(Box<str>, String)> {
+    let is_named_after_source = |task: &Task| match task.class() {
+        Class::Texture => matches!(task.inputs, Inputs::One(_)),
+        class => class == Class::Mesh,
+    };
+    let extension = |task: &Task| fold(paths::split_extension(task.name()).1).into_owned();
+    let mut rivals = BTreeMap::<_, Vec<&Task>>::new();
+    for &(first, other) in clashes {
+        let (one, other) = (&tasks[first], &tasks[other]);
+        if [one, other].into_iter().all(is_named_after_source) && fold(&one.output) == fold(&other.output) {
+            rivals.entry(first).or_insert_with(|| vec![one]).push(other);
+        }
+    }
+    let mut renamed = Vec::new();
+    for mut rivals in rivals.into_values() {
+        rivals.sort_by_cached_key(|task| {
+            let own = extension(task);
+            let claim = FIRST_CLAIMS.iter().position(|&first| first == own).unwrap_or(FIRST_CLAIMS.len());
+            (claim, own != paths::split_extension(&task.output).1, own)
+        });
+        for task in rivals[1..].iter().filter(|task| extension(task) != extension(rivals[0])) {
+            let (name, (stem, ending)) = (task.name(), paths::split_extension(&task.output));
+            let warning = format!(
+                "{name}: it is cooked to {stem}.{}.{ending}, since {} takes the name {}",
+                paths::split_extension(name).1,
+                rivals[0].name(),
+                rivals[0].output
+            );
+            renamed.push((name.into(), warning));
+        }
+    }
+    renamed
+}
+
 /// Turns each task that clashes with another into a refusal.
-pub fn refuse(plan: &mut Plan) {
+pub fn refuse(plan: &mut Plan, clashes: Vec<(usize, usize)>) {
     let mut rivals = BTreeMap::new();
-    for (one, other) in find(&plan.tasks) {
+    for (one, other) in clashes {
         rivals.entry(one).or_insert(other);
         rivals.entry(other).or_insert(one);
     }
@@ -48,7 +87,7 @@ pub fn refuse(plan: &mut Plan) {
 }
 
 /// The indices of pairs of tasks that clash.
-fn find(tasks: &[Task]) -> Vec<(usize, usize)> {
+pub fn find(tasks: &[Task]) -> Vec<(usize, usize)> {
     let hashes: Vec<_> =
         tasks.par_iter().with_min_len(4096).map(|task| xxh3_64(fold(&task.output).as_bytes())).collect();
     let is_at =

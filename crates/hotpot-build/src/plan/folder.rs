@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use hotpot_cook::texture::Usage;
-use hotpot_cook::{mesh, texture};
+use hotpot_cook::{atlas, data_file, mesh, texture};
 use rayon::prelude::*;
 
+use super::Planner;
+use super::data_files::DataFile;
+use super::hint::{Hint, Role};
 use super::models::Model;
-use super::steps::Hint;
 use super::task::{Inputs, Refusal, Task};
-use super::{Planner, with_extension};
 use crate::manifest::{Kind, With};
 use crate::paths;
 use crate::sources::Source;
@@ -17,10 +17,50 @@ use crate::sources::Source;
 /// Enough files that making their steps again in each piece costs little.
 const PIECE: usize = 8192;
 
+/// The extensions of authoring programs' own files. Those that games also use for their data are left out.
+const WORKING_FILES: [&str; 35] = [
+    "blend",
+    "max",
+    "ma",
+    "mb",
+    "c4d",
+    "hip",
+    "hipnc",
+    "hiplc",
+    "lxo",
+    "skp",
+    "ztl",
+    "zpr",
+    "spp",
+    "sbs",
+    "psd",
+    "psb",
+    "kra",
+    "krz",
+    "xcf",
+    "pdn",
+    "ora",
+    "sai2",
+    "cdr",
+    "afphoto",
+    "afdesign",
+    "procreate",
+    "aseprite",
+    "pyxel",
+    "pxo",
+    "spine",
+    "tps",
+    "tiled-project",
+    "tiled-session",
+    "aup3",
+    "flp",
+];
+
 /// The files that need more than a look at their own path.
 #[derive(Default)]
 struct Deferred<'a> {
     models: Vec<Model<'a>>,
+    data_files: Vec<DataFile>,
     /// Each with the index of its atlas.
     sprites: Vec<(usize, Arc<Source>)>,
     /// The first image of each texture that has several.
@@ -28,21 +68,21 @@ struct Deferred<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// Plans every scanned file but the models, which it gives.
-    pub(super) fn add_folder(&mut self) -> Vec<Model<'a>> {
-        let (project, platform, matched) = (self.project, self.platform, self.matched);
+    /// Plans every scanned file but the models and the files that name images, which it gives.
+    pub(super) fn add_folder(&mut self) -> (Vec<Model<'a>>, Vec<DataFile>) {
+        let (project, platform, shared) = (self.project, self.platform, self.shared);
         let plan_piece = |(index, files): (usize, &[Arc<Source>])| {
-            let (mut planner, mut deferred) = (Planner::new(project, platform, matched), Deferred::default());
+            let (mut planner, mut deferred) = (Planner::new(project, platform, shared), Deferred::default());
             // The first piece's list goes on to hold them all.
             planner.plan.tasks.reserve(if index == 0 { project.sources.listed.len() } else { files.len() });
             for some in files.chunks(256) {
                 paths::prefetch(some.iter().map(|source| &*source.path));
                 some.iter().for_each(|source| planner.add_file(source, &mut deferred));
             }
-            (planner.plan, deferred)
+            (planner.plan, planner.questions, deferred)
         };
         let mut all = Deferred::default();
-        for (plan, deferred) in
+        for (plan, questions, deferred) in
             self.sources.listed.par_chunks(PIECE).enumerate().map(plan_piece).collect::<Vec<_>>()
         {
             if self.plan.tasks.is_empty() {
@@ -51,6 +91,11 @@ impl<'a> Planner<'a> {
                 self.plan.tasks.extend(plan.tasks);
             }
             self.plan.refusals.extend(plan.refusals);
+            self.plan.warnings.extend(plan.warnings);
+            self.plan.unused_steps.extend(plan.unused_steps);
+            self.plan.working_files += plan.working_files;
+            self.questions.extend(questions);
+            all.data_files.extend(deferred.data_files);
             all.models.extend(deferred.models);
             all.sprites.extend(deferred.sprites);
             all.firsts.extend(deferred.firsts);
@@ -63,18 +108,40 @@ impl<'a> Planner<'a> {
         }
         self.add_atlases(&all.sprites);
         self.add_composites(all.firsts);
-        all.models
+        (all.models, all.data_files)
     }
 
     fn add_file(&mut self, source: &Arc<Source>, deferred: &mut Deferred<'a>) {
         let path = &*source.path;
         let selection = self.select(path);
-        let inputs = || Inputs::One(source.clone());
-        match selection.kind.unwrap_or_else(|| kind_of(path)) {
-            _ if selection.skip => {}
-            Kind::Copy => {
-                self.plan.tasks.push(Task { output: path.into(), step: self.steps.copy(), inputs: inputs() })
+        let kind = selection.kind.unwrap_or_else(|| kind_of(path));
+        if selection.skip {
+            return;
+        }
+        // A rule that gives the kind has the last word on what the file is.
+        if selection.kind.is_none() && kind != Kind::Texture {
+            if is_working_file(path) {
+                return self.plan.working_files += 1;
             }
+            if data_file::may_name_images(paths::split_extension(path).1) {
+                match self.images_named_by(source) {
+                    Ok(references) if references.is_empty() => {}
+                    Ok(references) => {
+                        return deferred.data_files.push(DataFile { source: source.clone(), references });
+                    }
+                    Err(cause) => self
+                        .plan
+                        .warnings
+                        .push(format!("{cause}; it is copied, and names its images as before")),
+                }
+            }
+        }
+        match kind {
+            Kind::Copy => self.plan.tasks.push(Task {
+                output: path.into(),
+                step: self.steps.copy(),
+                inputs: Inputs::One(source.clone()),
+            }),
             Kind::Mesh => deferred.models.push(Model { source: source.clone(), selection, output: None }),
             Kind::Texture if !selection.atlases.is_empty() => {
                 deferred.sprites.extend(selection.atlases.iter().map(|&atlas| (atlas, source.clone())));
@@ -83,17 +150,20 @@ impl<'a> Planner<'a> {
                 deferred.firsts.extend(selection.with.map(|with| (source.clone(), with)));
             }
             Kind::Texture => {
-                match self.steps.texture(&selection, Hint::Name(Usage::from_name(path)), false) {
-                    Ok((step, extension)) => self.plan.tasks.push(Task {
-                        output: with_extension(path, extension).into(),
-                        step,
-                        inputs: inputs(),
-                    }),
-                    Err(cause) => self.plan.refusals.push(Refusal::new(path, cause)),
-                }
+                let role = if atlas::has_nine_patch_name(path) { Role::NinePatch } else { Role::Loose };
+                let hint = Hint { name: self.guess(path), role, glb: None };
+                let task =
+                    self.texture_task(&self.place(path, path), &selection, hint, Inputs::One(source.clone()));
+                self.add(path, task);
             }
         }
     }
+}
+
+/// Whether a file's extension is that of an authoring program's own file.
+pub fn is_working_file(path: &str) -> bool {
+    let extension = paths::split_extension(path).1;
+    WORKING_FILES.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// What a file's extension says that it is.

@@ -1,15 +1,19 @@
 //! Assets made of several images: atlases, and textures with faces, layers or packed channels.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use hotpot_cook::texture::Usage;
+use hotpot_cook::texture::usage::{Guess, Reason};
 
 use super::Planner;
+use super::hint::Hint;
 use super::probe::misspelling;
-use super::steps::{self, Hint};
-use super::task::{Inputs, Part, Refusal, Several, Task};
+use super::steps;
+use super::task::{Inputs, Part, Several, Task};
+use crate::event::Origin;
 use crate::job::Recipe;
+use crate::manifest::keys::Setting;
 use crate::manifest::{Atlas, With, keys};
 use crate::paths;
 use crate::sources::Source;
@@ -36,17 +40,39 @@ impl<'a> Planner<'a> {
     ) -> Result<Task, String> {
         // The rules that match every sprite apply to the whole.
         let mut rules = self.select(&sprites[0].path).rules.clone();
+        let (mut of_any, mut pixel_art) = (BTreeSet::new(), BTreeSet::new());
         for sprite in &sprites {
             let selection = self.select(&sprite.path);
             rules.retain(|rule| selection.rules.contains(rule));
+            of_any.extend(selection.rules.iter().copied());
+            let is_pixel_art = match selection.settings.iter().rfind(|setting| setting.key == "usage") {
+                Some(usage) => usage.value == "pixel-art",
+                None => self.guess(&sprite.path).is_some_and(|(guess, _)| guess.usage == Usage::PixelArt),
+            };
+            pixel_art.extend(is_pixel_art.then(|| sprite.path.to_string()));
         }
+        of_any.retain(|rule| !rules.contains(rule));
         let mut selection = self.apply(rules);
         selection.settings.extend(&atlas.settings);
         let (pages, mut origins) =
-            self.steps.texture_recipe(&selection, hint(&atlas.name, &sprites), false)?;
+            self.steps.texture_recipe(&selection, self.hint_for(&atlas.name, &sprites))?;
         origins.extend(steps::origins(&keys::ATLAS, &selection.settings));
-        let recipe =
-            Recipe::Atlas { name: atlas.name.clone(), settings: keys::ATLAS.merge(&atlas.settings)?, pages };
+        if pages.settings.usage.is_some_and(|usage| !usage.is_color() || usage == Usage::PixelArt) {
+            pixel_art.clear();
+        }
+        for setting in of_any.into_iter().flat_map(|rule| &self.manifest.rules[rule].settings) {
+            let Setting { key, value, origin, .. } = setting;
+            if key == "usage" && ["pixel-art", "color", "ui"].iter().any(|usage| value == usage) {
+                origins.push(Origin { key: key.clone(), value: value.clone(), from: origin.clone() });
+            } else if setting.is_of(&keys::TEXTURE) {
+                self.plan.warnings.push(format!(
+                    "{origin}: `{key}` is not applied to {name}, as the rule matches only some of its sprites: \
+                     give those an atlas of their own"
+                ));
+            }
+        }
+        let settings = keys::ATLAS.merge(&atlas.settings)?;
+        let recipe = Recipe::Atlas { name: atlas.name.clone(), settings, pages, pixel_art };
         let output = format!("{}.hatlas", atlas.name).into();
         Ok(Task { output, step: self.steps.of(recipe, origins.into()), inputs: several(name, sprites) })
     }
@@ -85,16 +111,19 @@ impl<'a> Planner<'a> {
         let name = with.name.as_ref().map(|name| beside(&first, with, name)).transpose()?;
         let name = name.as_deref().unwrap_or(paths::split_extension(&first.path).0);
         let selection = self.select(&first.path);
-        let hint = hint(if with.name.is_some() { name } else { "" }, &images);
-        let (step, extension) = self.steps.texture(&selection, hint, false)?;
+        let hint = self.hint_for(if with.name.is_some() { name } else { "" }, &images);
+        let (step, extension) = self.steps.texture(&selection, hint, None)?;
         Ok(Task { output: format!("{name}.{extension}").into(), step, inputs: several(&first.path, images) })
     }
 
-    fn add(&mut self, name: &str, task: Result<Task, String>) {
-        match task {
-            Ok(task) => self.plan.tasks.push(task),
-            Err(cause) => self.plan.refusals.push(Refusal::new(name, cause)),
-        }
+    /// The usage that the whole's name implies, or else that the names of all its images do.
+    fn hint_for(&self, name: &str, images: &[Arc<Source>]) -> Hint {
+        let mut guesses = images.iter().map(|image| self.guess(&image.path));
+        let is_like = |first: &Guess, other: Option<(Guess, Reason)>| {
+            other.is_some_and(|other| other.0.usage == first.usage)
+        };
+        let shared = guesses.next().flatten().filter(|(first, _)| guesses.all(|other| is_like(first, other)));
+        Hint::of_name(self.guess(name).or(shared))
     }
 }
 
@@ -105,13 +134,6 @@ fn beside(first: &Source, with: &With, written: &str) -> Result<String, String> 
     let path = paths::resolve(folder, &written.replace('*', star.unwrap_or_default()));
     path.and_then(|path| paths::confined(&path))
         .ok_or_else(|| format!("`{written}` leads out of the folder ({})", with.origin))
-}
-
-/// The usage that the whole's name implies, or else that the names of all its images do.
-fn hint(name: &str, images: &[Arc<Source>]) -> Hint {
-    let mut usages = images.iter().map(|image| Usage::from_name(&image.path));
-    let shared = usages.next().flatten().filter(|&first| usages.all(|usage| usage == Some(first)));
-    Hint::Name(Usage::from_name(name).or(shared))
 }
 
 fn several(name: &str, images: Vec<Arc<Source>>) -> Inputs {

@@ -7,8 +7,9 @@ use hotpot_cook::mesh::{Format, GlbImage};
 use hotpot_cook::texture::Usage;
 use rayon::prelude::*;
 
+use super::hint::{GlbForm, Hint, Role, Slot};
 use super::probe::{Image, Probed, Texture};
-use super::steps::{self, Hint, MeshPlan, Selection, Slot, Steps};
+use super::steps::{self, MeshPlan, Selection, Steps};
 use super::task::{Embedded, Inputs, Part, Refusal, Several, Task};
 use super::{Planner, with_extension};
 use crate::job::{MeshRecipe, Recipe};
@@ -50,8 +51,13 @@ struct Use {
 }
 
 impl<'a> Planner<'a> {
-    /// Adds `models`, and replaces the tasks of the files that they use.
-    pub(super) fn add_models(&mut self, models: Vec<(Model<'a>, Arc<Probed>)>) {
+    /// Adds `models`, and replaces the tasks of the files that they use. `pages` has the outputs of the
+    /// images that data files name, which keep those names.
+    pub(super) fn add_models(
+        &mut self,
+        models: Vec<(Model<'a>, Arc<Probed>)>,
+        pages: &HashMap<Box<str>, String>,
+    ) {
         let mut mesh_plans = HashMap::new();
         let (mut consumed, mut uses, mut sound) = (HashSet::new(), BTreeMap::new(), Vec::new());
         for (model, probed) in &models {
@@ -85,7 +91,11 @@ impl<'a> Planner<'a> {
                     self.plan.refusals.push(Refusal { name: path.into(), message: message.clone() })
                 }
                 (_, Err(cause)) => self.plan.refusals.push(Refusal::new(path, cause)),
-                (_, Ok(mesh_plan)) => sound.push((model, probed, mesh_plan)),
+                (_, Ok(mesh_plan)) => {
+                    let named =
+                        || with_extension(&self.place(path, path), mesh_plan.recipe.container.extension());
+                    sound.push((model.output.map_or_else(named, String::from), model, probed, mesh_plan));
+                }
             }
         }
 
@@ -114,16 +124,19 @@ impl<'a> Planner<'a> {
         for (key, used) in uses {
             let earlier = first.as_ref().filter(|first| first.0 == key.0);
             if !outputs.contains_key(&key) {
-                let output = self.add_image_file(used, earlier.and_then(|first| outputs.get(first)));
+                let taken = pages.get(&key.0).or(earlier.and_then(|first| outputs.get(first)));
+                let output = self.add_image_file(used, taken);
                 outputs.extend(output.map(|output| (key.clone(), output)));
             }
             if earlier.is_none() {
                 first = Some(key);
             }
         }
-        let embedded: Vec<_> =
-            sound.iter().map(|(model, probed, plan)| self.add_embedded_images(model, probed, plan)).collect();
-        let tasks = sound.par_iter().zip(embedded).map(|((model, probed, plan), embedded)| {
+        let embedded: Vec<_> = sound
+            .iter()
+            .map(|(output, model, probed, plan)| self.add_embedded_images(output, model, probed, plan))
+            .collect();
+        let tasks = sound.par_iter().zip(embedded).map(|((output, model, probed, plan), embedded)| {
             let files = probed.findings.textures.iter().filter_map(|texture| match &texture.image {
                 Image::File(name) => Some((
                     &texture.key,
@@ -131,7 +144,7 @@ impl<'a> Planner<'a> {
                 )),
                 Image::Embedded(..) => None,
             });
-            mesh_task(model, probed, plan, files.chain(embedded), &self.steps)
+            mesh_task(output, model, probed, plan, files.chain(embedded), &self.steps)
         });
         self.plan.tasks.par_extend(tasks);
     }
@@ -147,6 +160,7 @@ impl<'a> Planner<'a> {
                 glb_images: Vec::new(),
             });
             let ignores_alpha = slot.ignores_alpha && used.slot.ignores_alpha;
+            let nearest = slot.nearest || used.slot.nearest;
             // The usage that loses least when the image is taken for another.
             let rank = |slot: Slot| {
                 [Usage::Mask, Usage::Data, Usage::Color, Usage::Cutout, Usage::Normal]
@@ -158,7 +172,7 @@ impl<'a> Planner<'a> {
             if !glb_images.is_empty() {
                 used.glb_images = glb_images.into();
             }
-            used.slot.ignores_alpha = ignores_alpha;
+            (used.slot.ignores_alpha, used.slot.nearest) = (ignores_alpha, nearest);
         }
     }
 
@@ -177,6 +191,9 @@ impl<'a> Planner<'a> {
         if selection.skip {
             return None;
         }
+        if selection.kind != Some(Kind::Copy) {
+            place = self.place(&source.path, &place).into_owned();
+        }
         if first.is_some() {
             let (stem, extension) = paths::split_extension(&place);
             place = format!("{stem}.{}.{extension}", slot.usage);
@@ -194,39 +211,49 @@ impl<'a> Planner<'a> {
             });
             return (glb_images.is_empty() || is_plain_glb_image(&place, &glb_images)).then_some(place);
         }
-        self.add_image(&place, &selection, slot, &glb_images, || Inputs::One(source.clone()))
+        // The material says what the image is, but only its name says which way its green points.
+        let name = self.guess(&source.path).filter(|(guess, _)| guess.green_down && !slot.ignores_metadata);
+        let hint = Hint { name, role: Role::Slot(slot), glb: None };
+        self.add_image(&place, &selection, hint, &glb_images, || Inputs::One(source.clone()))
     }
 
     fn add_image(
         &mut self,
         place: &str,
         selection: &Arc<Selection<'a>>,
-        slot: Slot,
+        hint: Hint,
         glb_images: &[GlbImage],
         inputs: impl Fn() -> Inputs,
     ) -> Option<String> {
-        let hint = if glb_images.is_empty() { Hint::Slot(slot) } else { Hint::GlbSlot(slot) };
-        let usual = self.steps.texture(selection, hint, false);
-        let as_png = !glb_images.is_empty()
-            && usual.as_ref().is_ok_and(|(step, _)| !steps::suits_glb(step, glb_images));
-        // A format that the manifest asks for is made even when the model needs another.
-        let is_asked_for = selection
-            .settings
-            .iter()
-            .any(|setting| setting.is_of(&keys::TEXTURE) && ["format", "container"].contains(&&*setting.key));
-        let png = as_png.then(|| self.steps.texture(selection, hint, true));
-        let mut output = None;
-        for resolved in (!as_png || is_asked_for).then_some(usual).into_iter().chain(png) {
-            let inputs = inputs();
-            output = resolved.as_ref().ok().map(|(_, extension)| with_extension(place, extension));
-            match resolved {
-                Ok((step, _)) => self.plan.tasks.push(Task {
-                    output: output.clone().unwrap_or_default().into(),
-                    step,
-                    inputs,
-                }),
-                Err(cause) => self.plan.refusals.push(Refusal::new(inputs.name(), cause)),
+        let in_form = |form| Hint { glb: Some(form), ..hint };
+        let mut hints = vec![hint];
+        if let Some(&best) = glb_images.first() {
+            let form = if best == GlbImage::Ktx2 { GlbForm::Basis } else { GlbForm::Native };
+            // raylib takes a metallic-roughness image apart texel by texel, which it cannot do in blocks.
+            let is_read_by_texel = best == GlbImage::Dds
+                && matches!(hint.role, Role::Slot(slot) if slot.usage == Usage::Data || slot.nearest);
+            let usual = self.steps.texture(selection, in_form(form), None);
+            let has_gpu_form = !matches!(best, GlbImage::Png | GlbImage::Jpeg) && !is_read_by_texel;
+            hints = vec![in_form(form)];
+            if !(has_gpu_form && usual.is_ok_and(|(step, _)| steps::suits_glb(&step, glb_images))) {
+                // A format that the manifest asks for is made even when the model needs another.
+                let is_asked_for = selection.settings.iter().any(|setting| {
+                    setting.is_of(&keys::TEXTURE) && ["format", "container"].contains(&&*setting.key)
+                });
+                let native = self.steps.texture(selection, in_form(GlbForm::Native), None);
+                let file = GlbForm::ImageFile { jpeg: glb_images.contains(&GlbImage::Jpeg) };
+                hints = match native {
+                    Ok((_, "png")) if is_asked_for => vec![in_form(GlbForm::Native)],
+                    _ if is_asked_for => vec![in_form(GlbForm::Native), in_form(file)],
+                    _ => vec![in_form(file)],
+                };
             }
+        }
+        let mut output = None;
+        for hint in hints {
+            let task = self.texture_task(place, selection, hint, inputs());
+            output = task.as_ref().ok().map(|task| task.output.to_string());
+            self.add(inputs().name(), task);
         }
         output
     }
@@ -234,6 +261,7 @@ impl<'a> Planner<'a> {
     /// Plans the images inside a model, and gives the output of each with its key.
     fn add_embedded_images<'p>(
         &mut self,
+        output: &str,
         model: &Model<'a>,
         probed: &'p Arc<Probed>,
         plan: &MeshPlan,
@@ -245,31 +273,24 @@ impl<'a> Planner<'a> {
                 let parts = vec![Part { name: String::new(), source: model.source.clone(), embedded }];
                 Inputs::Several(Box::new(Several { name: format!("{}/{name}", model.source.path), parts }))
             };
-            let place = format!("{}/{name}", with_extension(&model.output(plan), "textures"));
-            Some((key, self.add_image(&place, &model.selection, *slot, &plan.recipe.glb_images, inputs)?))
+            let place = format!("{}/{name}", with_extension(output, "textures"));
+            let hint = Hint { role: Role::Slot(*slot), ..Hint::default() };
+            Some((key, self.add_image(&place, &model.selection, hint, &plan.recipe.glb_images, inputs)?))
         };
         probed.findings.textures.iter().filter_map(add).collect()
     }
 }
 
-impl Model<'_> {
-    fn output(&self, plan: &MeshPlan) -> String {
-        self.output.map_or_else(
-            || with_extension(&self.source.path, plan.recipe.container.extension()),
-            String::from,
-        )
-    }
-}
-
 /// The task for a model's geometry, given the output of each of its textures with its key.
 fn mesh_task<'p>(
+    output: &str,
     model: &Model,
     probed: &Probed,
     plan: &MeshPlan,
     textures: impl Iterator<Item = (&'p String, String)>,
     steps: &Steps,
 ) -> Task {
-    let (path, output) = (&*model.source.path, model.output(plan));
+    let path = &*model.source.path;
     let questions = || probed.findings.questions.iter();
     let recipe = MeshRecipe {
         extension: paths::split_extension(path).1.to_ascii_lowercase(),
@@ -283,7 +304,7 @@ fn mesh_task<'p>(
             .filter_map(|question| Some((question.asked.clone(), question.answer.as_ref().err()?.clone())))
             .collect(),
         links: textures
-            .map(|(key, cooked)| (key.clone(), paths::relative(paths::split(&output).0, &cooked)))
+            .map(|(key, cooked)| (key.clone(), paths::relative(paths::split(output).0, &cooked)))
             .collect(),
     };
     let whole = |name: &str, source| Part { name: name.into(), source, embedded: None };
@@ -294,7 +315,7 @@ fn mesh_task<'p>(
     Task { output: output.into(), step: steps.of(Recipe::Mesh(recipe), plan.origins.clone()), inputs }
 }
 
-/// Whether `path` is a PNG or JPEG file that a `.glb` may refer to.
+/// Whether `path` is a file that a `.glb` may refer to whatever its pixel format.
 fn is_plain_glb_image(path: &str, glb_images: &[GlbImage]) -> bool {
-    GlbImage::of_path(path).is_some_and(|image| image != GlbImage::Ktx2 && glb_images.contains(&image))
+    GlbImage::among(path, glb_images).is_some_and(|image| image != GlbImage::Ktx2)
 }

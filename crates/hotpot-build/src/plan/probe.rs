@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use hotpot_cook::mesh;
 use serde::{Deserialize, Serialize};
 
-use super::steps::{Slot, WRAPS};
-use crate::job::{guarded, mesh_format};
+use super::hint::{Slot, WRAPS};
+use crate::job::{guarded, mesh_format, with_copy_hint};
 use crate::layout::Layout;
 use crate::sources::{Source, Sources};
 use crate::state::Journal;
@@ -164,7 +164,9 @@ impl<'a> Surroundings<'a> {
         let references = || {
             let is_script = format == mesh::Format::Lua && !mesh::is_lua_mesh(&bytes);
             let source = mesh::Source { format, input: &bytes, files: self };
-            (!is_script).then(|| guarded(|| mesh::references(&source)))
+            (!is_script).then(|| {
+                guarded(|| mesh::references(&source)).map_err(|error| with_copy_hint(error, format, &bytes))
+            })
         };
         let (references, digest) = rayon::join(references, || Digest::of(&bytes));
         Ok((digest, references.transpose()?))
@@ -198,6 +200,7 @@ impl<'a> Surroundings<'a> {
                     alpha_cutoff,
                     ignores_alpha: texture.ignores_alpha,
                     ignores_metadata: self.format()? == mesh::Format::Gltf,
+                    nearest: texture.nearest,
                     wrap,
                 },
             });

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use hotpot_cook::texture::Usage;
-
 use super::Planner;
+use super::hint::Hint;
 use super::models::Model;
 use super::probe::misspelling;
-use super::steps::{Hint, Selection};
+use super::steps::Selection;
 use super::task::{Inputs, Refusal, Step, Task};
 use crate::event::Origin;
 use crate::job::Recipe;
@@ -76,7 +75,7 @@ impl<'a> Planner<'a> {
                 }));
             }
             Kind::Texture => {
-                let hint = Hint::Name(Usage::from_name(&source.path));
+                let hint = Hint::of_name(self.guess(&resource.input));
                 let extension = paths::split_extension(&resource.output).1.to_ascii_lowercase();
                 let settings =
                     resource.settings.iter().map(|setting| (&*setting.key, &setting.value)).collect();
@@ -107,15 +106,14 @@ impl<'a> Planner<'a> {
         hint: Hint,
         extension: &str,
     ) -> Result<(Recipe, Vec<Origin>), String> {
-        let (mut recipe, mut origins) = self.steps.texture_recipe(&selection, hint, false)?;
+        let (mut recipe, mut origins) = self.steps.texture_recipe(&selection, hint)?;
         if recipe.settings.container.is_none() && recipe.extension() != extension {
             let named =
                 recipe.target.containers().into_iter().find(|container| container.extension() == extension);
             let name = named.map_or(extension.into(), |named| named.to_string());
             let container = Setting::new(&keys::TEXTURE, "container", name, &resource.origin);
             let settings = selection.settings.iter().copied().chain([&container]).collect();
-            (recipe, origins) =
-                self.steps.texture_recipe(&Selection { settings, ..selection }, hint, false)?;
+            (recipe, origins) = self.steps.texture_recipe(&Selection { settings, ..selection }, hint)?;
         }
         Ok((Recipe::Texture(recipe), origins))
     }

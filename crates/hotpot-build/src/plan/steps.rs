@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hotpot_cook::mesh::{self, GlbImage};
-use hotpot_cook::texture::{self, Container, TextureSettings, Usage};
+use hotpot_cook::texture::{self, Container, Format, ImageFile, Loads, SizeRule, TextureSettings, Usage};
 use hotpot_runtime::PixelFormat;
-use serde::{Deserialize, Serialize};
 
+use super::hint::{GlbForm, Hint, Role};
 use super::task::Step;
+use crate::budget::OverBudget;
 use crate::event::Origin;
 use crate::job::Recipe;
 use crate::manifest::keys::{self, Keys, Setting};
@@ -29,32 +30,10 @@ pub struct Selection<'a> {
     pub preset: Option<&'a str>,
 }
 
-/// What is known of an image before any rule is applied.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Hint {
-    Name(Option<Usage>),
-    Slot(Slot),
-    /// The same, in a `.glb`.
-    GlbSlot(Slot),
-}
-
-/// How a model's material uses an image.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Slot {
-    pub usage: Usage,
-    /// The bits of a float.
-    pub alpha_cutoff: Option<u32>,
-    pub ignores_alpha: bool,
-    /// glTF takes an image's texels as they are stored.
-    pub ignores_metadata: bool,
-    /// Indices into [`WRAPS`].
-    pub wrap: [u8; 2],
-}
-
-pub const WRAPS: [&str; 3] = ["repeat", "clamp", "mirror"];
-
 /// A step and the extension of what it makes, or why the settings cannot be met.
 pub type Resolved = Result<(Arc<Step>, &'static str), String>;
+
+type TextureKey = (usize, Hint, Option<ImageFile>);
 
 /// Makes steps for one platform, each once.
 pub struct Steps<'a> {
@@ -62,7 +41,7 @@ pub struct Steps<'a> {
     salt: &'a str,
     copy: Arc<Step>,
     /// By the selection's address, which is held so that no other can take it.
-    textures: HashMap<(usize, Hint, bool), (Arc<Selection<'a>>, Resolved)>,
+    textures: HashMap<TextureKey, (Arc<Selection<'a>>, Resolved)>,
 }
 
 /// Mesh settings that many models share. Each has a step of its own, for its links.
@@ -91,14 +70,29 @@ impl<'a> Steps<'a> {
         Step::new(recipe, origins, self.salt)
     }
 
-    /// The step for an image. `as_png` makes it one that any glTF loader takes.
-    pub fn texture(&mut self, selection: &Arc<Selection<'a>>, hint: Hint, as_png: bool) -> Resolved {
-        let key = (Arc::as_ptr(selection).addr(), hint, as_png);
+    /// The step for an image, in the usual container or in an image `file`.
+    pub fn texture(
+        &mut self,
+        selection: &Arc<Selection<'a>>,
+        hint: Hint,
+        file: Option<ImageFile>,
+    ) -> Resolved {
+        let key = (Arc::as_ptr(selection).addr(), hint, file);
         if let Some((_, resolved)) = self.textures.get(&key) {
             return resolved.clone();
         }
-        let resolved = self.texture_recipe(selection, hint, as_png).map(|(recipe, mut origins)| {
+        let resolved = self.texture_recipe(selection, hint).map(|(mut recipe, mut origins)| {
             origins.extend(self::origins(&keys::SHARE, &selection.settings));
+            if let Some(file) = file {
+                recipe = recipe.in_image_file(file);
+                origins.retain(|origin| !["container", "mips", "zstd"].contains(&&*origin.key));
+                add_default(
+                    &mut origins,
+                    "container",
+                    file.extension().into(),
+                    "the image, which is not compressed",
+                );
+            }
             let extension = recipe.extension();
             (self.of(Recipe::Texture(recipe), origins.into()), extension)
         });
@@ -110,7 +104,6 @@ impl<'a> Steps<'a> {
         &self,
         selection: &Selection,
         hint: Hint,
-        as_png: bool,
     ) -> Result<(texture::Recipe, Vec<Origin>), String> {
         let preset = selection.preset.unwrap_or(&self.platform.preset);
         let mut target = texture::Target::preset(preset).ok_or("unknown preset")?;
@@ -119,26 +112,45 @@ impl<'a> Steps<'a> {
         if selection.settings.iter().any(|setting| setting.key == "usage") {
             hinted.retain(|setting| setting.key != "swizzle");
         }
-        let png = Setting::new(
-            &keys::TEXTURE,
-            "container",
-            "png",
-            "a .glb, which can refer to nothing better here",
-        );
         let mut layers: Vec<_> = hinted.iter().chain(selection.settings.iter().copied()).collect();
-        if matches!(hint, Hint::GlbSlot(_)) {
+        let mut leave_out = |keys: &[&str]| layers.retain(|setting| !keys.contains(&&*setting.key));
+        if let Some(form) = hint.glb {
             // glTF fixes these, whatever the platform's other textures do.
-            layers.retain(|setting| !["flip-y", "premultiply", "srgb", "shape"].contains(&&*setting.key));
-        }
-        if as_png {
-            layers.retain(|setting| !["format", "mips", "zstd", "rdo", "srgb"].contains(&&*setting.key));
-            layers.push(&png);
-            target.loads.clear();
+            leave_out(&["flip-y", "premultiply", "srgb", "shape"]);
+            if matches!(form, GlbForm::ImageFile { .. }) {
+                leave_out(&["format", "mips", "zstd", "rdo"]);
+                layers.retain(|setting| setting.key != "container" || setting.value == "png");
+            }
+            limit_to_glb(&mut target, form);
+        } else if let Role::Page(page) = hint.role {
+            // The data file's word on these holds.
+            leave_out(&["max-size", "resize"]);
+            leave_out(if page.says_premultiplied() { &["premultiply"] } else { &[] });
         }
         let settings: TextureSettings = keys::TEXTURE.merge(layers.iter().copied())?;
         let mut origins = origins(&keys::TEXTURE, &layers);
-        let recipe =
-            texture::Recipe::new(settings, target).map_err(|error| with_origins(&error.message, &origins))?;
+        let recipe = texture::Recipe::named(settings, target, hint.name.map(|(guess, _)| guess));
+        let mut recipe = recipe.map_err(|error| with_origins(&error.message, &origins))?;
+        (recipe.size_rule, recipe.nearest) = (hint.size_rule(), hint.is_nearest());
+        if self.platform.budget.is_some_and(|budget| budget.over == OverBudget::Fit) {
+            recipe.quality_floor = false;
+            // A budget cannot change an output's name, so it must not be that of an image file.
+            if recipe.size_rule == SizeRule::Keep && recipe.target.prefers_image_files {
+                recipe.settings.resize.get_or_insert(texture::Resize::Blocks);
+            }
+        }
+        if let Some((guess, reason)) = hint.name.filter(|_| recipe.guess.is_some()) {
+            let from = format!("its name, if its texels agree: {reason}");
+            add_default(&mut origins, "usage", guess.usage.to_string().into(), &from);
+        }
+        if matches!(hint.glb, Some(GlbForm::ImageFile { .. })) {
+            add_default(
+                &mut origins,
+                "container",
+                "png".into(),
+                "a .glb, which can refer to nothing better here",
+            );
+        }
         let from_preset = format!("the {preset} preset");
         let defaults = [
             ("usage", Usage::Color.to_string(), "the default"),
@@ -166,26 +178,29 @@ impl<'a> Steps<'a> {
     }
 }
 
-impl Hint {
-    fn settings(self) -> Vec<Setting> {
-        let setting =
-            |key, value: serde_json::Value, from: &str| Setting::new(&keys::TEXTURE, key, value, from);
-        match self {
-            Self::Name(usage) => {
-                usage.iter().map(|usage| setting("usage", usage.to_string().into(), "its name")).collect()
-            }
-            Self::Slot(slot) | Self::GlbSlot(slot) => {
-                let Slot { usage, alpha_cutoff, ignores_alpha, ignores_metadata, wrap } = slot;
-                let wrap = wrap.map(|mode| WRAPS[usize::from(mode)]).join(",");
-                let cutoff = alpha_cutoff.map(|bits| ("alpha-cutoff", f32::from_bits(bits).into()));
-                let values =
-                    [("usage", usage.to_string().into()), ("wrap", wrap.into())].into_iter().chain(cutoff);
-                let values = values.chain(ignores_alpha.then(|| ("swizzle", "rgb1".into())));
-                // MTL and FBX have one slot for normal maps and bump maps, and give no scale in texels.
-                let values = values.chain((usage == Usage::Normal).then(|| ("bump", 4.into())));
-                let values = values.chain(ignores_metadata.then(|| ("metadata", false.into())));
-                values.map(|(key, value)| setting(key, value, "a model's material")).collect()
-            }
+/// Narrows what a platform loads to what a `.glb` can refer to.
+fn limit_to_glb(target: &mut texture::Target, form: GlbForm) {
+    let loads = |container, formats: &[&str]| Loads {
+        containers: vec![container],
+        formats: formats.iter().map(|&format| format.into()).collect(),
+        shapes: Vec::new(),
+        srgb_only: false,
+    };
+    let png = loads(Container::Png, &["l8", "rgb8", "rgba8"]);
+    // A glTF loader takes texels as they are stored, and a texture of one row serves as well with two.
+    (target.applies_metadata, target.flat_hdr) = (false, false);
+    target.image_files = vec![ImageFile::Png];
+    match form {
+        GlbForm::Native => (target.image_files, target.prefers_image_files) = (Vec::new(), false),
+        GlbForm::Basis => {
+            target.loads = vec![loads(Container::Ktx2, &["etc1s", "uastc"]), png];
+            target.image_files.push(ImageFile::Jpeg);
+            target.prefers_image_files = true;
+        }
+        GlbForm::ImageFile { jpeg } => {
+            (target.loads, target.plain) = (vec![png], vec![Format::Fixed(PixelFormat::Rgba8)]);
+            target.auto.clear();
+            target.image_files.extend(jpeg.then_some(ImageFile::Jpeg));
         }
     }
 }
@@ -193,18 +208,18 @@ impl Hint {
 /// Whether a `.glb` that takes `images` can refer to what `step` makes.
 pub fn suits_glb(step: &Step, images: &[GlbImage]) -> bool {
     let Recipe::Texture(recipe) = &step.method.recipe else { return false };
-    let usage = recipe.settings.usage.unwrap_or(Usage::Color);
-    // Exact images may fall back on an uncompressed format, which `KHR_texture_basisu` forbids.
-    let format = recipe
-        .fixed_format()
-        .or_else(|| recipe.target.candidates(usage).next().filter(|_| !usage.is_exact()));
+    // With `format = auto`, an uncompressed format may be taken wherever one loads.
+    let is_basis = recipe.fixed_format().map_or_else(
+        || !recipe.target.loads(Container::Ktx2, PixelFormat::Rgba8),
+        |format| format.is_basis(),
+    );
     match recipe.container {
         Container::Png => true,
         Container::Ktx2 => {
-            images.contains(&GlbImage::Ktx2)
-                && matches!(format, Some(PixelFormat::Etc1s | PixelFormat::Uastc))
+            images.contains(&GlbImage::PlainKtx2) || (images.contains(&GlbImage::Ktx2) && is_basis)
         }
-        _ => false,
+        Container::Dds | Container::DdsLegacy => images.contains(&GlbImage::Dds),
+        Container::Ktx | Container::Pvr => false,
     }
 }
 

@@ -55,6 +55,7 @@ pub struct Part {
     pub embedded: Option<Embedded>,
 }
 
+#[derive(Clone)]
 pub struct Embedded {
     pub model: Arc<Probed>,
     /// Which of the model's textures it is.
@@ -88,7 +89,7 @@ impl Task {
 
     pub fn class(&self) -> Class {
         match self.step.method.recipe {
-            Recipe::Copy | Recipe::Survey { .. } => Class::File,
+            Recipe::Copy | Recipe::Relink { .. } | Recipe::Survey { .. } => Class::File,
             Recipe::Texture(_) => Class::Texture,
             Recipe::Atlas { .. } => Class::Atlas,
             Recipe::Mesh(_) => Class::Mesh,
@@ -105,8 +106,10 @@ impl Task {
         };
         match page.strip_prefix('-') {
             Some(number) => {
+                // Pages that are not compressed are PNG files where the platform prefers those.
+                let may_be_png = extension == "png" && pages.target.prefers_image_files;
                 number.bytes().all(|byte| byte.is_ascii_digit())
-                    && ["json", pages.extension()].contains(&extension)
+                    && (may_be_png || ["json", pages.extension()].contains(&extension))
             }
             None => page.is_empty() && ["json", "hatlas"].contains(&extension),
         }

@@ -24,6 +24,11 @@ pub(super) fn about(assets: &[Measured<'_>]) -> Vec<Advice> {
             );
             continue;
         }
+        if measured.blocks_would_save > 0 {
+            let message = "Not compressed, as its size is not whole blocks. If the game does not measure it in \
+                           texels, set resize = \"blocks\".";
+            add("not-whole-blocks", measured.blocks_would_save, message.into());
+        }
         let Some(found) = &measured.inspection else { continue };
         let ([width, height], [source_width, source_height]) = (found.size, found.source_size);
         let texels = |[width, height]: [u32; 2]| f64::from(width) * f64::from(height);

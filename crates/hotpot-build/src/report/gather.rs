@@ -5,7 +5,7 @@ use hotpot_runtime::texture::{Desc, Texture};
 use rayon::prelude::*;
 
 use super::{Asset, CloseUp, PlatformAnalysis, TextureFacts, advice};
-use crate::job::{Recipe, guarded};
+use crate::job::{Facts, Recipe, guarded};
 use crate::manifest::Platform;
 use crate::plan::{Plan, Reader, Task};
 use crate::sources::Sources;
@@ -24,6 +24,8 @@ pub(super) struct Measured<'a> {
     pub inspection: Option<Inspection>,
     /// Whether the source file has an alpha channel.
     pub stores_alpha: bool,
+    /// The GPU memory that `resize = "blocks"` would save.
+    pub blocks_would_save: u64,
 }
 
 pub(crate) fn gather(
@@ -70,7 +72,7 @@ impl Surveyor<'_> {
             Recipe::Texture(_) => "texture",
             Recipe::Mesh(_) => "mesh",
             Recipe::Atlas { .. } => "atlas",
-            Recipe::Copy | Recipe::Survey { .. } => "file",
+            Recipe::Copy | Recipe::Relink { .. } | Recipe::Survey { .. } => "file",
         };
         // An atlas's first file is its first page.
         let first = record.files.first().filter(|_| matches!(kind, "texture" | "atlas"));
@@ -106,8 +108,17 @@ impl Surveyor<'_> {
             file_bytes: record.files.iter().map(|file| file.digest.size).sum(),
             cook_ms: notes.cook_micros as f64 / 1e3,
             texture,
-            mesh: notes.mesh,
+            mesh: if let Facts::Mesh(mesh) = &notes.facts { Some(mesh.clone()) } else { None },
         };
-        Some(Measured { task, asset, digest: record.files.last()?.digest, desc, inspection, stores_alpha })
+        let blocks_would_save = if let Facts::Size(cost) = notes.facts { cost.blocks_would_save } else { 0 };
+        Some(Measured {
+            task,
+            asset,
+            digest: record.files.last()?.digest,
+            desc,
+            inspection,
+            stores_alpha,
+            blocks_would_save,
+        })
     }
 }

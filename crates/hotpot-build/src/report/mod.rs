@@ -89,7 +89,7 @@ pub struct TextureFacts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Advice {
-    /// `duplicate`, `opaque-alpha`, `solid-color` or `upscaled`.
+    /// `duplicate`, `not-whole-blocks`, `opaque-alpha`, `solid-color` or `upscaled`.
     pub kind: String,
     /// The asset's path.
     pub path: String,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{Pending, Target};
 use crate::event::{Event, Observer, Outcome, Report, Summary};
-use crate::job::Notes;
+use crate::job::{Facts, Notes};
 use crate::plan::{Plan, Task};
 use crate::state::{Made, OwnedFile};
 use crate::{Options, locked};
@@ -54,13 +54,22 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    /// Reports what planning found wrong.
+    /// Reports what planning found wrong, or left out.
     pub fn plan(&self, platform: &str, plan: &Plan) {
+        self.count(|summary| summary.working_files = summary.working_files.max(plan.working_files));
         plan.warnings.iter().for_each(|warning| self.warn(warning));
         plan.refusals.iter().for_each(|refusal| self.refuse(platform, &refusal.name, &refusal.message));
     }
 
+    /// Repeats what a job had to say, whether or not it ran just now.
     fn warn_of(&self, task: &Task, notes: &Notes) {
+        if let Facts::Size(cost) = notes.facts {
+            self.count(|summary| {
+                summary.resized += usize::from(cost.is_resized);
+                summary.uncompressed += usize::from(cost.blocks_would_save > 0);
+                summary.blocks_would_save += cost.blocks_would_save;
+            });
+        }
         notes.warnings.iter().for_each(|warning| self.warn(&format!("{}: {warning}", task.name())));
     }
 

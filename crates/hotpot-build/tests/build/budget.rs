@@ -37,13 +37,13 @@ fn total(project: &Project) -> u64 {
 
 #[test]
 fn a_build_over_its_budget_fails_every_time_and_lists_the_largest() {
-    let project = project("budget = 16463", "");
+    let project = project("budget = 16463\nformat = 'bc7'", "");
     for _ in 0..2 {
         let built = project.build();
         assert_eq!(built.summary.failed, 1);
         assert_says(&built.errors, &["desktop needs 16.1 KiB", "1 B over", "5.4 KiB  busy.dds"]);
     }
-    assert_eq!(self::project("budget = 16464", "").build().counts(), [3, 0, 0, 0]);
+    assert_eq!(self::project("budget = 16464\nformat = 'bc7'", "").build().counts(), [3, 0, 0, 0]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn mistakes_in_budget_keys_are_shown() {
 #[test]
 fn a_dry_run_meets_the_budget_when_a_build_would_and_writes_nothing() {
     let fit = "\nover-budget = 'fit'";
-    for (bytes, keys, failed) in [(16463, "", 1), (16464, "", 0), (71, fit, 1), (72, fit, 0)] {
+    for (bytes, keys, failed) in [(32819, "", 1), (32820, "", 0), (71, fit, 1), (72, fit, 0)] {
         let project = project(&format!("budget = {bytes}{keys}"), "");
         let dry_run = || project.try_build(Options { dry_run: true, ..project.options() }).unwrap();
         let before = dry_run();

@@ -3,6 +3,8 @@
 mod atlases;
 mod budget;
 mod cache;
+mod data_files;
+mod defaults;
 mod equals_clean;
 mod ids;
 mod incremental;

@@ -13,14 +13,14 @@ fn obj(project: &Project, texture: &str) {
         .write("models/a.mtl", format!("newmtl m\nmap_Kd {texture}\n"));
 }
 
-fn buffer(size: f32) -> Vec<u8> {
+pub fn buffer(size: f32) -> Vec<u8> {
     [0.0, 0.0, 0.0, size, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0]
         .map(f32::to_le_bytes)
         .concat()
 }
 
 /// A triangle whose normal map is `image`, with `buffers` after the first, which is `g.bin`.
-fn gltf(image: serde_json::Value, image_size: usize) -> String {
+pub fn gltf(image: serde_json::Value, image_size: usize) -> String {
     let gltf = json!({
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
@@ -105,9 +105,9 @@ fn a_gltf_models_jpeg_is_not_turned_by_its_exif() {
 fn a_glbs_images_are_neither_flipped_nor_premultiplied() {
     let project = with_hidden_red(json!({"alphaMode": "BLEND"}));
     project.manifest("[platform.bevy]").build_as_if_clean();
-    let plain = project.read("cooked/bevy/t.png");
+    let plain = project.read("cooked/bevy/t.ktx2");
     project.manifest("[platform.bevy]\nflip-y = true\npremultiply = true").build_as_if_clean();
-    assert_eq!(project.read("cooked/bevy/t.png"), plain);
+    assert_eq!(project.read("cooked/bevy/t.ktx2"), plain);
 }
 
 #[test]
@@ -174,8 +174,8 @@ fn a_glb_refers_only_to_images_that_its_target_loads() {
     obj(&project, "wood.png");
     project.write("models/wood.png", png(1)).write("loose.png", png(2));
     assert_eq!(project.build_for("bevy").errors, "");
-    assert_eq!(project.outputs(), ["bevy/loose.ktx2", "bevy/models/a.glb", "bevy/models/wood.png"]);
-    assert_says(&project.text("cooked/bevy/models/a.glb"), &["\"wood.png\""]);
+    assert_eq!(project.outputs(), ["bevy/loose.ktx2", "bevy/models/a.glb", "bevy/models/wood.ktx2"]);
+    assert_says(&project.text("cooked/bevy/models/a.glb"), &["\"wood.ktx2\""]);
 }
 
 #[test]

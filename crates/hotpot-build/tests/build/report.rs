@@ -75,6 +75,6 @@ fn changes_are_found_against_an_earlier_report() {
         new.changes.iter().flatten().map(|it| (&*it.path, &*it.change, it.gpu_bytes)).collect();
     assert_eq!(
         changes,
-        [("grown.dds", "changed", 1280), ("new.dds", "added", 112), ("gone.dds", "removed", -112)]
+        [("grown.dds", "changed", 5348), ("new.dds", "added", 112), ("gone.dds", "removed", -112)]
     );
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use hotpot_cook::atlas::{self, AtlasSettings, Sprite};
-use hotpot_cook::texture::{self, Container, PRESETS, Recipe, Target, TextureSettings};
+use hotpot_cook::texture::usage::{self, Siblings};
+use hotpot_cook::texture::{self, Container, PRESETS, Recipe, Target, TextureSettings, Usage};
 use hotpot_runtime::atlas::Atlas;
 use rayon::prelude::*;
 use serde_json::json;
@@ -51,15 +52,23 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
     console.timing("read", started.elapsed());
 
     let started = Instant::now();
-    let sprites = Vec::from_iter(
-        sources.iter().zip(&contents).map(|(source, bytes)| Sprite { name: &source.name, bytes }),
-    );
+    let is_pixel_art = |name: &str| {
+        args.texture.usage.is_none()
+            && usage::guess(name, Siblings::default).is_some_and(|(guess, _)| guess.usage == Usage::PixelArt)
+    };
+    let sprites = Vec::from_iter(sources.iter().zip(&contents).map(|(source, bytes)| Sprite {
+        name: &source.name,
+        bytes,
+        pixel_art: is_pixel_art(&source.name),
+    }));
     let cooked = atlas::cook(name, &sprites, &args.atlas, &recipe).map_err(|error| {
         let source = sources.iter().find(|source| Some(&source.name) == error.file.as_ref());
         Failure::in_file(source.map_or(&args.output, |source| &source.path), error)
     })?;
     console.timing("cook", started.elapsed());
     cooked.warnings.iter().for_each(|warning| console.warning(warning));
+    let formats = Vec::from_iter(cooked.pages.iter().map(|page| page.desc.format));
+    recipe.idle_settings(&args.texture, &formats).iter().for_each(|warning| console.warning(warning));
 
     // Pages first, so that no sheet names a page that is not there.
     let pages = cooked.pages.iter().map(|page| (page.name.clone(), &page.bytes));

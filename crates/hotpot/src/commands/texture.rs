@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::builder::PossibleValuesParser;
+use hotpot_cook::texture::usage::{self, Siblings};
 use hotpot_cook::texture::{
-    self, Container, Cooked, Format, Input, PRESETS, Recipe, Target, TextureSettings, Usage,
+    self, Container, Cooked, Format, Input, PRESETS, Recipe, Target, TextureSettings,
 };
 use serde_json::json;
 
@@ -36,10 +37,9 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     let fault = |error: hotpot_cook::Error| Failure::Fault(error.located(&names[0]));
     let target = args.platform.as_deref().and_then(Target::preset).unwrap_or_else(Target::unlimited);
     args.settings.container = Some(container_for(&args.out, args.settings.container, &target)?);
-    if args.settings.channels.is_none() {
-        args.settings.usage = args.settings.usage.or(Usage::from_name(&names[0]));
-    }
-    let recipe = Recipe::new(args.settings, target).map_err(Failure::in_flags)?;
+    let guess = usage::guess(&names[0], || siblings_of(&args.inputs[0]));
+    let recipe = Recipe::named(args.settings.clone(), target, guess.map(|(guess, _)| guess));
+    let recipe = recipe.map_err(Failure::in_flags)?;
 
     let sources = console
         .time("read", || args.inputs.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>())?;
@@ -47,14 +47,27 @@ pub fn run(mut args: Args, console: &Console) -> Result<(), Failure> {
     let cooked = console.time("cook", || texture::cook(&inputs, &recipe)).map_err(fault)?;
     console.time("write", || files::write(&args.out, &cooked.bytes, &args.inputs))?;
 
-    for warning in &cooked.warnings {
+    for warning in cooked.warnings.iter().chain(&recipe.idle_settings(&args.settings, &[cooked.desc.format]))
+    {
         console.warning(format_args!("{}: {warning}", names[0]));
     }
-    for note in cooked.notes.iter().filter(|_| args.explain) {
+    let is_named = args.settings.usage.is_none() && args.settings.channels.is_none();
+    let from_name = guess.filter(|_| is_named).map(|(guess, reason)| {
+        let doubt = if guess.check.is_some() { ", if its texels agree" } else { "" };
+        format!("usage = {}, from its name{doubt}: {reason}", guess.usage)
+    });
+    for note in from_name.iter().chain(&cooked.notes).filter(|_| args.explain) {
         console.status(format_args!("{}: {note}", names[0]));
     }
     report(&args.out, &cooked, started, console);
     Ok(())
+}
+
+/// The names beside an image, which tell a material's maps from a series of sprites.
+fn siblings_of(image: &Path) -> Siblings {
+    let entries = Path::new(".").join(image).with_file_name("").read_dir().into_iter().flatten().flatten();
+    let names = Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()));
+    Siblings::new(names.iter().map(String::as_str))
 }
 
 /// The container that the extension names; `.dds` has the legacy header when asked or when the platform prefers it.

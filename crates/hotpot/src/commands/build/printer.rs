@@ -153,10 +153,22 @@ impl<'a> Printer<'a> {
             self.console.status(tally::describe(&traffic));
         }
         let summary = outcome.as_ref().inspect_err(|error| self.console.error(error)).copied();
-        let Summary { cooked, cached, fresh, failed, removed, gpu_bytes, uncooked_bytes } =
-            summary.unwrap_or(Summary { failed: 1, ..Summary::default() });
+        let totals = summary.unwrap_or(Summary { failed: 1, ..Summary::default() });
+        let Summary { cooked, cached, fresh, failed, removed, gpu_bytes, uncooked_bytes, .. } = totals;
+        let Summary { working_files, resized, uncompressed, blocks_would_save, .. } = totals;
         if self.console.is_json() {
-            self.console.print(format_args!(r#"{{"event":"summary","cooked":{cooked},"cached":{cached},"fresh":{fresh},"failed":{failed}}}"#));
+            let rare = [
+                ("working_files", working_files as u64),
+                ("resized", resized as u64),
+                ("uncompressed", uncompressed as u64),
+                ("blocks_would_save", blocks_would_save),
+            ];
+            let rare = rare
+                .iter()
+                .filter(|(_, count)| *count > 0)
+                .map(|(key, count)| format!(r#","{key}":{count}"#));
+            let rare: String = rare.collect();
+            self.console.print(format_args!(r#"{{"event":"summary","cooked":{cooked},"cached":{cached},"fresh":{fresh},"failed":{failed}{rare}}}"#));
         } else if summary.is_ok() {
             let mut line = format!("{cooked} cooked, {cached} cached, {fresh} fresh, {failed} failed");
             if removed > 0 {
@@ -167,6 +179,18 @@ impl<'a> Printer<'a> {
             } else if gpu_bytes > 0 {
                 let saved = bytes(uncooked_bytes.saturating_sub(gpu_bytes));
                 line += &format!("; {} on the GPU, {saved} saved", bytes(gpu_bytes));
+            }
+            let counted =
+                |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+            if working_files > 0 {
+                line += &format!("; {} not shipped", counted(working_files, "working file"));
+            }
+            if resized > 0 {
+                line += &format!("; {} resized to load", counted(resized, "image"));
+            }
+            if uncompressed > 0 {
+                let (images, saving) = (counted(uncompressed, "image"), bytes(blocks_would_save));
+                line += &format!("; resize = \"blocks\" would save {saving} on {images}");
             }
             self.console.status(format_args!("{line}; {:.2} s", elapsed.as_secs_f64()));
         }

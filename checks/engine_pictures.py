@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
+from engine_browser import open_page
 from engine_compare import Verdict, fault_lines, save_contact_sheet
 from engine_judge import PLATFORMS, Asset, cook, find_assets, judge
+from engine_rigs import save_rigs, save_textured_bars
+from manual import sample
 from PIL import Image, ImageDraw, ImageOps
 from support import CORPUS, ROOT, corpus
 
@@ -44,6 +47,9 @@ MISREAD = {
 
 def make_models(folder: Path) -> list[Asset]:
     shutil.copytree(CORPUS / "meshes", folder, ignore=shutil.ignore_patterns("*Draco*", "*.blend"))
+    (folder / "made").mkdir()
+    save_rigs(folder / "made")
+    save_textured_bars(folder / "made/textured.gltf", Image.open(corpus("photo/kodim23.png")[0]).convert("RGB"))
     assets = find_assets(folder)
     for asset in assets:
         # three.js reads no FBX older than version 7, but the corpus has the same scene in both.
@@ -108,12 +114,13 @@ def make_cubes(folder: Path) -> list[Asset]:
 class Pictures(unittest.TestCase):
     """Everything is cooked and drawn once, since starting the engines is much of the cost."""
 
+    site: ClassVar[Path]
     assets: ClassVar[dict[str, list[Asset]]]
     verdicts: ClassVar[list[Verdict]]
 
     @classmethod
     def setUpClass(cls) -> None:
-        site = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        site = cls.site = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         groups = {
             "models": (make_models, PLATFORMS),
             "images": (make_images, PLATFORMS),
@@ -187,6 +194,18 @@ class Pictures(unittest.TestCase):
         ]
         if grown:
             self.fail("\n".join(grown))
+
+    def test_the_manuals_sample(self) -> None:
+        ship, sky = (
+            next(asset.cooked["threejs"] for asset in self.assets[group] if asset.name == name)
+            for group, name in [("models", "gltf/Fox.glb"), ("panoramas", "sun.hdr")]
+        )
+        shutil.copy(ship, ship.with_name("ship.glb"))
+        shutil.copy(sky, ship.with_name("sky.ktx2"))
+        page = ship.with_name("sample.html")
+        page.write_text((ROOT / "checks/engine-page/sample.html").read_text().replace("/*SAMPLE*/", sample("engines.md", "js")))
+        result = open_page(self.site, page.relative_to(self.site).as_posix())
+        self.assertEqual(result, {"isTextured": True, "skyWidth": 64})
 
 
 if __name__ == "__main__":

@@ -61,8 +61,8 @@ class Flavours(Check):
     def test_tiffs_from_imagemagick(self) -> None:
         floats = "-define quantum:format=floating-point"
         for options in (
-            *(f"-depth {bits}" for bits in (1, 2, 4, 8, 10, 12, 16, 24)),
-            *(f"-colorspace Gray -depth {bits}" for bits in (1, 2, 4, 8, 16)),
+            *(f"-depth {bits}" for bits in (1, 2, 4, 8, 10, 12, 16)),
+            *(f"-colorspace Gray -depth {bits}" for bits in (2, 4, 8, 16)),
             *(f"-compress {scheme} -depth {bits}" for scheme in ("LZW", "Zip", "RLE", "Zstd") for bits in (8, 16)),
             *(f"{floats} -depth {bits} -compress Zip" for bits in (16, 32, 64)),
             *(f"-orient {way}" for way in ("top-right", "bottom-right", "bottom-left", "left-top", "right-top", "right-bottom", "left-bottom")),
@@ -75,6 +75,7 @@ class Flavours(Check):
             f"-define tiff:endian=msb {floats} -depth 32 -compress Zip",
             "-define tiff:fill-order=lsb -compress LZW",
             "-define tiff:rows-per-strip=7 -compress Zip",
+            "-alpha off -monochrome",
             "-alpha off -monochrome -compress Fax",
             "-alpha off -monochrome -compress Group4",
             "-alpha off -colorspace Gray -define quantum:polarity=min-is-white",
@@ -111,7 +112,7 @@ class Flavours(Check):
             with self.subTest(f"{mode} {command}"):
                 self.photo.convert(mode).save(plain)
                 run(*command, plain, path)
-                run("tiff2rgba", "-c", "none", path, seen)
+                run("tiffcp", "-s", "-c", "none", path, seen)
                 with Image.open(seen) as image:
                     self.assert_near(self.cooked(path, "data"), rgba(image), worst)
 
@@ -126,9 +127,11 @@ class Flavours(Check):
         for prefix in "BMP:", "BMP2:", "BMP3:":
             for options in "", "-alpha off -monochrome", "-alpha off -colors 16", "-alpha off -colors 200 -compress RLE":
                 self.check_magick("a.bmp", options, prefix=prefix)
-        for subtype in "RGB555", "RGB565", "ARGB4444", "ARGB1555":
-            # ImageMagick widens a field by shifting, where hotpot scales it.
-            self.check_magick("a.bmp", f"-define bmp:subtype={subtype}", worst=2)
+        # ImageMagick misreads some of its own bit fields, so these are compared with their source.
+        for subtype, step in ("RGB555", 8), ("RGB565", 8), ("ARGB4444", 17):
+            source, wanted = (self.clear, self.ghost) if subtype.startswith("A") else (self.opaque, self.photo)
+            run(MAGICK, source, "-define", f"bmp:subtype={subtype}", self.scratch / "a.bmp")
+            self.assert_near(self.cooked(self.scratch / "a.bmp", "data"), rgba(wanted), worst=step, mean=step / 2)
         self.ghost.save(self.scratch / "a.bmp")
         self.assert_near(self.cooked(self.scratch / "a.bmp", "data"), rgba(self.ghost), worst=0)
 

@@ -2,7 +2,8 @@
 
 use super::curve::grid_cell;
 use super::icc::{self, Icc, fixed, integer, short, table};
-use super::{Curve, FromD50};
+use super::matrix::D50;
+use super::{Curve, FromD50, lab_to_xyz};
 
 /// How a file's inks look.
 pub(in crate::texture::source) struct Inks(Option<Lut>);
@@ -17,6 +18,8 @@ struct Lut {
     middle: Option<(Vec<Curve>, [f32; 12])>,
     output: Vec<Curve>,
     encoding: Encoding,
+    /// The luminance of all four inks together.
+    black: f32,
     from_d50: FromD50,
 }
 
@@ -61,7 +64,11 @@ impl Lut {
         if !icc.connects_by_lab() {
             lut.encoding = Encoding::Xyz;
         }
-        lut.points.iter().all(|&points| points >= 2).then_some(lut)
+        if lut.points.iter().any(|&points| points < 2) {
+            return None;
+        }
+        lut.black = lut.xyz([1.0; 4])[1].clamp(0.0, 0.2);
+        Some(lut)
     }
 
     /// A `lut8Type` or `lut16Type`, whose values are `width` bytes each and begin at `start`.
@@ -76,6 +83,7 @@ impl Lut {
             middle: None,
             output: (0..3).map(|_| take(outputs).map(Curve::Table)).collect::<Option<_>>()?,
             encoding: if width == 2 { Encoding::LegacyLab } else { Encoding::Lab },
+            black: 0.0,
             from_d50: FromD50::new(),
         })
     }
@@ -105,11 +113,18 @@ impl Lut {
             middle: curves(20, 3).zip(matrix),
             output: curves(12, 3)?,
             encoding: Encoding::Lab,
+            black: 0.0,
             from_d50: FromD50::new(),
         })
     }
 
+    /// With black point compensation, as image editors apply it: the darkest ink becomes the screen's black.
     fn apply(&self, inks: [f32; 4]) -> [f32; 3] {
+        let xyz = self.xyz(inks);
+        self.from_d50.xyz([0, 1, 2].map(|axis| (xyz[axis] - self.black * D50[axis]) / (1.0 - self.black)))
+    }
+
+    fn xyz(&self, inks: [f32; 4]) -> [f32; 3] {
         let through = |curves: &[Curve], values: [f32; 3]| [0, 1, 2].map(|at| curves[at].apply(values[at]));
         let mut values = self.interpolate([0, 1, 2, 3].map(|ink| self.input[ink].apply(inks[ink])));
         if let Some((curves, matrix)) = &self.middle {
@@ -119,9 +134,9 @@ impl Lut {
             });
         }
         let values = through(&self.output, values);
-        let lab = |[l, a, b]: [f32; 3]| self.from_d50.lab([l * 100.0, a * 255.0 - 128.0, b * 255.0 - 128.0]);
+        let lab = |[l, a, b]: [f32; 3]| lab_to_xyz([l * 100.0, a * 255.0 - 128.0, b * 255.0 - 128.0]);
         match self.encoding {
-            Encoding::Xyz => self.from_d50.xyz(values.map(|value| value * (65535.0 / 32768.0))),
+            Encoding::Xyz => values.map(|value| value * (65535.0 / 32768.0)),
             Encoding::Lab => lab(values),
             Encoding::LegacyLab => lab(values.map(|value| value * (65535.0 / 65280.0))),
         }

@@ -92,12 +92,16 @@ impl FromD50 {
         })
     }
 
-    /// CIELAB, with lightness from 0 to 100.
-    pub fn lab(&self, [lightness, a, b]: [f32; 3]) -> [f32; 3] {
-        let y = (lightness + 16.0) / 116.0;
-        let roots = [y + a / 500.0, y, y - b / 200.0];
-        self.xyz([0, 1, 2].map(|axis| lab_cube(roots[axis]) * matrix::D50[axis]))
+    pub fn lab(&self, lab: [f32; 3]) -> [f32; 3] {
+        self.xyz(lab_to_xyz(lab))
     }
+}
+
+/// From CIELAB, with lightness from 0 to 100.
+fn lab_to_xyz([lightness, a, b]: [f32; 3]) -> [f32; 3] {
+    let y = (lightness + 16.0) / 116.0;
+    let roots = [y + a / 500.0, y, y - b / 200.0];
+    [0, 1, 2].map(|axis| lab_cube(roots[axis]) * matrix::D50[axis])
 }
 
 /// The inverse of CIELAB's cube root, which has a straight foot.

@@ -102,7 +102,7 @@ impl Tiff<'_> {
         out.extend_from_slice(row);
         if self.predictor == 3 {
             // The row is split into planes of bytes, the most significant first, and then differenced.
-            accumulate::<1>(out, stride);
+            accumulate_bytes(out, stride);
             let planes = std::mem::take(out);
             let count = planes.len() / width;
             out.extend((0..count).flat_map(|index| planes[index..].iter().step_by(count).rev()));
@@ -113,7 +113,7 @@ impl Tiff<'_> {
         }
         match width {
             _ if self.predictor != 2 => {}
-            1 => accumulate::<1>(out, stride),
+            1 => accumulate_bytes(out, stride),
             2 => accumulate::<2>(out, stride),
             3 => accumulate::<3>(out, stride),
             4 => accumulate::<4>(out, stride),
@@ -162,7 +162,14 @@ impl Tiff<'_> {
     }
 }
 
-/// Adds to each little-endian integer of `N` bytes the one `stride` places before it.
+/// Adds to each byte the one `stride` places before it.
+fn accumulate_bytes(row: &mut [u8], stride: usize) {
+    for at in stride..row.len() {
+        row[at] = row[at].wrapping_add(row[at - stride]);
+    }
+}
+
+/// The same for little-endian integers of `N` bytes.
 fn accumulate<const N: usize>(row: &mut [u8], stride: usize) {
     let values = row.as_chunks_mut::<N>().0;
     for start in 0..stride.min(values.len()) {

@@ -19,7 +19,9 @@ pub(super) fn bmp(
     [b"BM\0\0\0\0\0\0\0\0", &(14 + info.len() as u32).to_le_bytes()[..], &info, data].concat()
 }
 
+/// Damaged copies of the file are tried as well.
 fn read(file: &[u8]) -> Vec<[u8; 4]> {
+    read_damaged(file);
     texels(&cook(file, "usage=data"), 0)
 }
 
@@ -66,6 +68,7 @@ fn a_bmp_may_have_an_os2_header_or_hold_a_png() {
 
 fn light(header: &str, data: &[u8]) -> image::Rgba32FImage {
     let file = [header.as_bytes(), data].concat();
+    read_damaged(&file);
     let image = image_at(&cook(&file, "format=rgba32f"), 0, 0).into_rgba32f();
     assert_eq!(Header::read(&file, true).unwrap().size, [image.width(), image.height()]);
     image

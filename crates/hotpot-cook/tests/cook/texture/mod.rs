@@ -1,5 +1,6 @@
 //! Unless a test says otherwise, the filter is a box, there is no dithering, and the file is `rgba8` in KTX 2.
 
+mod bmp_and_hdr_files;
 mod choosing;
 mod color;
 mod containers;
@@ -8,8 +9,11 @@ mod input;
 mod mips;
 mod parts;
 mod platforms;
+mod png_output;
+mod profiles;
 mod shapes;
 mod streaming;
+mod tiff_files;
 mod usage_from_names;
 
 use hotpot_cook::texture::decode::Level;
@@ -94,6 +98,17 @@ fn assert_near(found: [u8; 4], wanted: [u8; 4], slack: u8) {
         found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= slack),
         "{found:?} is not {wanted:?}"
     );
+}
+
+/// Changes each byte of a small file in turn. Reading it may fail, but must not panic.
+fn read_damaged(file: &[u8]) {
+    for (at, value) in (0..file.len()).flat_map(|at| [0, 1, 2, 3, 4, 16, 128, 255].map(|value| (at, value))) {
+        let mut bytes = file.to_vec();
+        bytes[at] = value;
+        if texture::memory_estimate(&[Input { name: "", bytes: &bytes }]) < 1 << 16 {
+            let _ = texture::read_rgba8(&bytes, texture::Usage::Color);
+        }
+    }
 }
 
 /// The formats that this build encodes.

@@ -139,8 +139,10 @@ fn cmyk_goes_through_its_profile_s_table() {
         .encoder()
         .write_tag(tiff::tags::Tag::IccProfile, &profile(b"CMYKLab ", &[(b"A2B0", lut)])[..])
         .unwrap();
-    image.write_data(&[255, 0, 0, 0, 0, 0, 0, 255]).unwrap();
-    assert_eq!(texels(&cook(file.get_ref(), ""), 0), [WHITE, [48, 48, 48, 255]]);
+    image.write_data(&[255, 0, 0, 0, 0, 0, 0, 128]).unwrap();
+    read_damaged(file.get_ref());
+    // Half way is a luminance of 0.279, or 0.257 once black's 0.030 is made 0.
+    assert_eq!(texels(&cook(file.get_ref(), ""), 0), [WHITE, [139, 139, 139, 255]]);
 }
 
 #[test]

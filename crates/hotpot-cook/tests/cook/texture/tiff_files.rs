@@ -47,7 +47,9 @@ fn tiff([width, height]: [u16; 2], tags: &[(u16, &[u16])], chunks: &[&[u8]]) -> 
     [file, directory, vec![0; 4]].concat()
 }
 
+/// Damaged copies of the file are tried as well.
 fn read(file: &[u8]) -> Vec<[u8; 4]> {
+    read_damaged(file);
     texels(&cook(file, "usage=data"), 0)
 }
 

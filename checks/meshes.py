@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from gltf import Floats, Gltf, gap, validate
 from support import Check, corpus, hotpot, run
@@ -144,6 +145,30 @@ class Meshes(Check):
         self.assertEqual(usages["Box With Spaces", "normal"], ("dds", "linear"))
         self.assertEqual(usages["Box With Spaces", "metallic-roughness"], ("dds", "linear"))
         self.assertEqual(usages["maya_textured_cube_7500_binary", "base-color"], ("dds", "srgb"))
+
+    def test_packed_maps_are_valid_and_assimp_finds_them(self) -> None:
+        source = self.scratch / "source"
+        (source / "Textures").mkdir(parents=True)
+        Image.new("RGB", (16, 16), (200, 100, 50)).save(source / "Textures/color.png")
+        for name, side, value in ("opacity", 8, 64), ("rough", 32, 100), ("metal", 16, 200), ("ambient", 16, 128):
+            Image.new("L", (side, side), value).save(source / f"Textures/{name}.png")
+        maps = {"Kd": "color", "Ks": "color", "bump": "color", "d": "opacity", "Pr": "rough", "Pm": "metal", "Ka": "ambient"}
+        (source / "a.mtl").write_text("newmtl m\nNs 250\n" + "".join(f"map_{key} {name}.tga\n" for key, name in maps.items()))
+        (source / "a.obj").write_text("mtllib old.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n")
+        hotpot("build", source, "--platform", "godot", "--out", self.scratch / "out")
+        built = self.scratch / "out/godot/a.glb"
+        validate([built, self.cook(source / "a.obj", "glb"), self.decode(self.cook(source / "a.obj", "hmesh"), "glb")])
+
+        # assimp's MTL names the texture that it found in each slot.
+        run("assimp", "export", built, built.with_name("assimp.obj"))
+        lines = [line.split() for line in built.with_name("assimp.mtl").read_text().splitlines()]
+        (diffuse,) = [words[1] for words in lines if words[:1] == ["map_Kd"]]
+        self.assertEqual(Image.open(built.parent / diffuse).convert("RGBA").getpixel((4, 4)), (200, 100, 50, 64))
+        root = Gltf(built).root
+        (material,) = root["materials"]
+        texture = root["textures"][material["pbrMetallicRoughness"]["metallicRoughnessTexture"]["index"]]
+        packed = np.array(Image.open(built.parent / root["images"][texture["source"]]["uri"]).convert("RGB"))
+        self.assertEqual((material["alphaMode"], packed[4, 4, 1:].tolist()), ("BLEND", [100, 200]))
 
     def test_what_gltfpack_compresses_is_read(self) -> None:
         (fox,) = corpus("meshes/gltf/Fox.glb")

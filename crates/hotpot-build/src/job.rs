@@ -66,6 +66,10 @@ pub struct MeshRecipe {
     pub present: BTreeSet<String>,
     /// Those that it may not reach, each with the reason.
     pub refused: BTreeMap<String, String>,
+    /// The model's own name, if it looks for a file by that.
+    pub stem: Option<String>,
+    /// What its materials need to know of the texels of its images, which are not among its inputs.
+    pub image_traits: BTreeMap<String, mesh::ImageTraits>,
     /// For each texture that is cooked, its path from the cooked model's folder.
     pub links: BTreeMap<String, String>,
 }
@@ -414,6 +418,14 @@ impl mesh::Files for ModelFiles<'_> {
             None if self.recipe.present.contains(path) => Ok(()),
             None => Err(io::ErrorKind::NotFound.into()),
         }
+    }
+
+    fn stem(&self) -> Option<String> {
+        self.recipe.stem.clone()
+    }
+
+    fn image_traits(&self, path: &str, _: bool) -> Option<mesh::ImageTraits> {
+        self.recipe.image_traits.get(path).copied()
     }
 }
 

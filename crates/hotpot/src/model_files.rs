@@ -64,6 +64,7 @@ impl Input for ModelFile {
 /// The files around a model.
 pub struct Beside {
     folder: PathBuf,
+    stem: Option<String>,
     /// The way to `folder` from that of the cooked model: empty, or ending in a slash.
     way_back: String,
     sources: Mutex<Vec<PathBuf>>,
@@ -75,6 +76,7 @@ impl Beside {
     pub fn new(model: &Path) -> Self {
         Self {
             folder: model.parent().unwrap_or(model).to_owned(),
+            stem: model.file_stem().and_then(|stem| stem.to_str()).map(String::from),
             way_back: String::new(),
             sources: vec![model.to_owned()].into(),
             listings: Mutex::default(),
@@ -143,6 +145,14 @@ impl Files for Beside {
         })?;
         self.sources.lock().unwrap_or_else(PoisonError::into_inner).push(path);
         Ok(())
+    }
+
+    fn has_folder(&self, path: &str) -> bool {
+        self.folder.join(path).is_dir()
+    }
+
+    fn stem(&self) -> Option<String> {
+        self.stem.clone()
     }
 
     /// A file that is missing keeps its path, as it may yet be put beside the cooked model.

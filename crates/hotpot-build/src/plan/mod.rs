@@ -8,6 +8,7 @@ mod folder;
 mod groups;
 mod hint;
 mod idle;
+mod image_memo;
 mod models;
 mod probe;
 mod reader;

@@ -14,8 +14,8 @@ use super::task::{Embedded, Inputs, Part, Refusal, Several, Task};
 use super::{Planner, with_extension};
 use crate::job::{MeshRecipe, Recipe};
 use crate::manifest::{Kind, keys};
-use crate::paths;
 use crate::sources::Source;
+use crate::{Digest, paths};
 
 /// A file that is, or by its extension may be, a model.
 pub struct Model<'a> {
@@ -82,6 +82,7 @@ impl<'a> Planner<'a> {
                     .findings
                     .companions
                     .iter()
+                    .chain(&probed.findings.baked)
                     .filter_map(|name| probed.file(name))
                     .map(|file| file.path.clone()),
             );
@@ -132,9 +133,12 @@ impl<'a> Planner<'a> {
                 first = Some(key);
             }
         }
+        let mut derived = HashMap::new();
         let embedded: Vec<_> = sound
             .iter()
-            .map(|(output, model, probed, plan)| self.add_embedded_images(output, model, probed, plan))
+            .map(|(output, model, probed, plan)| {
+                self.add_embedded_images(output, model, probed, plan, &mut derived)
+            })
             .collect();
         let tasks = sound.par_iter().zip(embedded).map(|((output, model, probed, plan), embedded)| {
             let files = probed.findings.textures.iter().filter_map(|texture| match &texture.image {
@@ -258,15 +262,17 @@ impl<'a> Planner<'a> {
         output
     }
 
-    /// Plans the images inside a model, and gives the output of each with its key.
+    /// Plans the images inside a model, and gives the output of each with its key. `derived` has the outputs
+    /// of the images that were made for earlier models, which this one shares if it needs the same.
     fn add_embedded_images<'p>(
         &mut self,
         output: &str,
         model: &Model<'a>,
         probed: &'p Arc<Probed>,
         plan: &MeshPlan,
+        derived: &mut HashMap<(Digest, Slot, *const Selection<'a>), Option<String>>,
     ) -> Vec<(&'p String, String)> {
-        let add = |Texture { key, image, slot }: &'p Texture| {
+        let add = |Texture { key, image, slot, is_derived }: &'p Texture| {
             let Image::Embedded(name, digest) = image else { return None };
             let inputs = || {
                 let embedded = Some(Embedded { model: probed.clone(), key: key.clone(), digest: *digest });
@@ -275,7 +281,12 @@ impl<'a> Planner<'a> {
             };
             let place = format!("{}/{name}", with_extension(output, "textures"));
             let hint = Hint { role: Role::Slot(*slot), ..Hint::default() };
-            Some((key, self.add_image(&place, &model.selection, hint, &plan.recipe.glb_images, inputs)?))
+            let mut add = || self.add_image(&place, &model.selection, hint, &plan.recipe.glb_images, inputs);
+            let identity = (*digest, *slot, Arc::as_ptr(&model.selection));
+            Some((
+                key,
+                if *is_derived { derived.entry(identity).or_insert_with(add).clone() } else { add() }?,
+            ))
         };
         probed.findings.textures.iter().filter_map(add).collect()
     }
@@ -303,6 +314,8 @@ fn mesh_task<'p>(
         refused: questions()
             .filter_map(|question| Some((question.asked.clone(), question.answer.as_ref().err()?.clone())))
             .collect(),
+        stem: probed.findings.stem.clone(),
+        image_traits: probed.findings.image_traits.clone(),
         links: textures
             .map(|(key, cooked)| (key.clone(), paths::relative(paths::split(output).0, &cooked)))
             .collect(),

@@ -1,5 +1,6 @@
 //! Finding the files and images that a model refers to, and remembering them between builds.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
@@ -7,6 +8,7 @@ use hotpot_cook::mesh;
 use serde::{Deserialize, Serialize};
 
 use super::hint::{Slot, WRAPS};
+use super::image_memo;
 use crate::job::{guarded, mesh_format, with_copy_hint};
 use crate::layout::Layout;
 use crate::sources::{Source, Sources};
@@ -24,6 +26,14 @@ pub struct Findings {
     /// The files that it consumes, as it names them.
     pub companions: Vec<String>,
     pub textures: Vec<Texture>,
+    /// The image files that some of its textures were made from.
+    pub baked: Vec<String>,
+    /// Whether each folder that it looked for a file in is there.
+    folders: BTreeMap<String, bool>,
+    /// Its own name, if it looked for a file by that.
+    pub stem: Option<String>,
+    /// What it was told of its images' texels.
+    pub image_traits: BTreeMap<String, mesh::ImageTraits>,
 }
 
 /// A file that the model asked for.
@@ -48,6 +58,8 @@ pub struct Texture {
     pub key: String,
     pub image: Image,
     pub slot: Slot,
+    /// Whether it is made from other images.
+    pub is_derived: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +92,7 @@ impl Probed {
             known.code == code()
                 && known.digest == digest
                 && known.questions.iter().all(|question| surroundings.answers_alike(question))
+                && known.folders.iter().all(|(path, &was)| surroundings.is_folder(path) == was)
         };
         let (findings, failure) = match known {
             Some(known) if stands(&known) => (known, None),
@@ -144,12 +157,13 @@ struct Surroundings<'a> {
     model: &'a Source,
     sources: &'a Sources,
     layout: &'a Layout,
-    questions: Mutex<Vec<Question>>,
+    /// The questions so far, and their answers.
+    asked: Mutex<Findings>,
 }
 
 impl<'a> Surroundings<'a> {
     fn new(model: &'a Source, sources: &'a Sources, layout: &'a Layout) -> Self {
-        Self { model, sources, layout, questions: Mutex::default() }
+        Self { model, sources, layout, asked: Mutex::default() }
     }
 
     fn format(&self) -> hotpot_cook::Result<mesh::Format> {
@@ -178,7 +192,7 @@ impl<'a> Surroundings<'a> {
             code: code(),
             digest: Some(digest),
             is_model: references.is_some(),
-            ..Findings::default()
+            ..std::mem::take(&mut locked(&self.asked))
         };
         let Some(references) = references else { return Ok(findings) };
         for texture in references.textures {
@@ -194,6 +208,7 @@ impl<'a> Surroundings<'a> {
                 texture.alpha_cutoff.filter(|cutoff| (0.0..=1.0).contains(cutoff)).map(f32::to_bits);
             findings.textures.push(Texture {
                 key: texture.key,
+                is_derived: texture.is_derived,
                 image,
                 slot: Slot {
                     usage: texture.usage,
@@ -206,7 +221,7 @@ impl<'a> Surroundings<'a> {
             });
         }
         findings.companions = references.companions;
-        findings.questions = std::mem::take(&mut locked(&self.questions));
+        findings.baked = references.baked;
         Ok(findings)
     }
 
@@ -218,6 +233,11 @@ impl<'a> Surroundings<'a> {
         };
         answer(&located) == question.answer
             && (question.digest.is_none() || located.iter().flatten().all(unchanged))
+    }
+
+    fn is_folder(&self, asked: &str) -> bool {
+        paths::resolve(paths::split(&self.model.path).0, asked)
+            .is_some_and(|path| path.is_empty() || self.sources.has_folder(&path))
     }
 
     /// The source that `asked` names, if there is one and the model may reach it.
@@ -247,7 +267,8 @@ impl<'a> Surroundings<'a> {
             .chain([&self.sources.root, &own_folder])
             .any(|folder| real.starts_with(folder))
         {
-            return Err(outside());
+            // Models often name a file by its path on the artist's machine.
+            return if found.is_some() { Err(outside()) } else { Ok(None) };
         }
         if self.layout.is_output(&real) {
             return Err(denied("it is in the output folder: refer to its source"));
@@ -257,12 +278,26 @@ impl<'a> Surroundings<'a> {
         Ok(scanned.or(found.filter(|_| real.is_file())))
     }
 
+    /// Notes that the findings depend on a file's content, without reading it if its digest is known.
+    fn depend_on(&self, asked: &str) -> Option<(Arc<Source>, Digest)> {
+        let source = self.locate(asked).ok()??;
+        source.mark_as_shaping_plan();
+        let digest = self.sources.digest(&source, &mut self.sources.inspector()).ok();
+        let answer = Ok(Some(source.path.to_string()));
+        locked(&self.asked).questions.push(Question { asked: asked.into(), answer, digest });
+        Some((source, digest?))
+    }
+
     fn ask(&self, asked: &str, read: bool) -> io::Result<Vec<u8>> {
         let located = self.locate(asked);
         let read = located.iter().flatten().find(|_| read).inspect(|source| source.mark_as_shaping_plan());
         let bytes = read.map(|source| std::fs::read(self.sources.file(source))).transpose()?;
         let digest = bytes.as_deref().map(Digest::of);
-        locked(&self.questions).push(Question { asked: asked.into(), answer: answer(&located), digest });
+        locked(&self.asked).questions.push(Question {
+            asked: asked.into(),
+            answer: answer(&located),
+            digest,
+        });
         located?.map(|_| bytes.unwrap_or_default()).ok_or(io::ErrorKind::NotFound.into())
     }
 }
@@ -281,5 +316,43 @@ impl mesh::Files for Surroundings<'_> {
 
     fn check(&self, path: &str) -> io::Result<()> {
         self.ask(path, false).map(drop)
+    }
+
+    fn has_folder(&self, path: &str) -> bool {
+        *locked(&self.asked).folders.entry(path.into()).or_insert_with(|| self.is_folder(path))
+    }
+
+    fn stem(&self) -> Option<String> {
+        let stem = paths::split_extension(paths::split(&self.model.path).1).0;
+        Some(locked(&self.asked).stem.insert(stem.into()).clone())
+    }
+
+    fn image_traits(&self, path: &str, alpha_only: bool) -> Option<mesh::ImageTraits> {
+        let (source, digest) = self.depend_on(path)?;
+        let traits =
+            image_memo::traits(digest, alpha_only, || std::fs::read(self.sources.file(&source)).ok())?;
+        let known = &mut locked(&self.asked).image_traits;
+        // The full traits answer for alpha too.
+        if !alpha_only || !known.contains_key(path) {
+            known.insert(path.into(), traits);
+        }
+        Some(traits)
+    }
+
+    fn derived_image(
+        &self,
+        key: &str,
+        inputs: &[&str],
+        derive: &dyn Fn() -> Option<Vec<u8>>,
+    ) -> Option<Vec<u8>> {
+        let digests = inputs.iter().map(|path| Some(self.depend_on(path)?.1)).collect::<Option<Vec<_>>>()?;
+        // What was read to derive it may have been saved again since it was hashed.
+        let was_read_as_hashed = || {
+            locked(&self.asked).questions.iter().all(|question| {
+                let input = inputs.iter().position(|&path| path == question.asked);
+                input.zip(question.digest).is_none_or(|(input, digest)| digests[input] == digest)
+            })
+        };
+        image_memo::derived(key, &digests, derive, was_read_as_hashed)
     }
 }

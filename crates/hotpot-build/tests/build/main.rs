@@ -9,6 +9,7 @@ mod equals_clean;
 mod ids;
 mod incremental;
 mod manifest;
+mod materials;
 mod models;
 mod packer;
 mod packs;

@@ -5,6 +5,7 @@
 //! only then encoded, straight into the output.
 
 mod batch;
+mod colors;
 mod compression;
 mod geometry;
 mod images;
@@ -22,7 +23,7 @@ mod write;
 use std::collections::BTreeMap;
 
 use hotpot_runtime::mesh::{Model, Topology};
-pub use images::{Embedded, Texture};
+pub use images::{Embedded, ImageTraits, Texture};
 pub use read::is_lua_mesh;
 pub use recipe::{Recipe, Space};
 pub use settings::*;
@@ -78,17 +79,19 @@ pub struct Summary {
 pub struct References {
     /// The files that cooking consumes, such as `.mtl` and `.bin`.
     pub companions: Vec<String>,
-    /// The images that its materials use, once each. Missing ones are left out.
+    /// The images that its materials use, once for each way of reading them. Missing ones are left out.
     pub textures: Vec<Texture>,
+    /// The image files that some of those were made from, such as an opacity map. Cooking reads none of them.
+    pub baked: Vec<String>,
 }
 
 /// Lists a model's companion files and textures, without reading its geometry.
 pub fn references(source: &Source) -> Result<References> {
     let mut scene = read::scene(source, Wanted::Materials)?;
-    let mut textures = images::textures(&mut scene, source.files);
-    // In other formats, a material that is not marked as transparent may yet be meant to be.
-    textures.iter_mut().for_each(|texture| texture.ignores_alpha &= source.format == Format::Gltf);
-    Ok(References { companions: scene.companions, textures })
+    materials::convert(&mut scene, source.files, true);
+    let companions = std::mem::take(&mut scene.companions);
+    let (textures, baked) = images::textures(scene, source.files);
+    Ok(References { companions, textures, baked })
 }
 
 /// Roughly the most memory that cooking a model of `size` bytes, with its buffers, takes.
@@ -109,7 +112,8 @@ pub fn cook(source: &Source, recipe: &Recipe, links: Option<&Links>) -> Result<C
     // From outside the pool, each of the many short parallel steps would wait for a thread to wake.
     rayon::scope(|_| {
         let scene = read::scene(source, Wanted::Everything(recipe.source_colors))?;
-        cook_scene(scene, source.files, recipe, links)
+        let source_color_space = recipe.source_color_space.or(Some(colors::space_of(source.format)));
+        cook_scene(scene, source.files, &Recipe { source_color_space, ..recipe.clone() }, links)
     })
 }
 
@@ -157,6 +161,7 @@ fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Optio
         uv_origin: recipe.source_uv_origin.unwrap_or(scene.space.uv_origin),
         up_axis: recipe.source_up_axis.unwrap_or(scene.space.up_axis),
     };
+    materials::convert(&mut scene, files, links.is_some());
     space::to_gltf(&mut scene, source_space, recipe.scale);
     images::place(&mut scene, files, recipe, links)?;
     if recipe.merge_materials {

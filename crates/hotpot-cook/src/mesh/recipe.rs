@@ -5,8 +5,8 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::{
-    Attribute, ColorOrder, ColorRange, Container, Convention, GlbImage, Handedness, Indices, MeshSettings,
-    Normals, Target, UpAxis, UvOrigin, Vertices, Winding,
+    Attribute, ColorOrder, ColorRange, ColorSpace, Container, Convention, GlbImage, Handedness, Indices,
+    MeshSettings, Normals, Target, UpAxis, UvOrigin, VertexColorSpace, Vertices, Winding,
 };
 use crate::Result;
 use crate::error::bail;
@@ -58,12 +58,14 @@ pub struct Recipe {
     #[serde(flatten)]
     pub space: Space,
     pub color_order: ColorOrder,
+    pub vertex_color_space: VertexColorSpace,
     pub scale: f32,
     pub source_up_axis: Option<UpAxis>,
     pub source_handedness: Option<Handedness>,
     pub source_winding: Option<Winding>,
     pub source_uv_origin: Option<UvOrigin>,
     pub source_colors: Option<ColorRange>,
+    pub source_color_space: Option<ColorSpace>,
     pub batch: bool,
     pub merge_materials: bool,
     pub lods: u8,
@@ -113,6 +115,10 @@ impl Recipe {
         let color_order =
             choose(target, "color-order", settings.color_order.or(d3d_order), &target.color_orders)?;
 
+        // A .glb for a platform that has its own container is for some other loader.
+        let is_usual = target.containers.first() == Some(&container);
+        let preset_color_space = target.vertex_color_space.filter(|_| is_usual);
+
         let (lods, meshlets) = (settings.lods.unwrap_or(0), settings.meshlets == Some(true));
         let compress = settings.compress == Some(true);
         let ignored = [
@@ -144,12 +150,18 @@ impl Recipe {
             tangents: settings.tangents.or(lists_tangents),
             space: if is_glb { Space::GLTF } else { space },
             color_order: if is_glb { ColorOrder::Rgba } else { color_order },
+            vertex_color_space: (settings.vertex_color_space.or(preset_color_space)).unwrap_or(if is_glb {
+                VertexColorSpace::Linear
+            } else {
+                VertexColorSpace::Source
+            }),
             scale: settings.scale.unwrap_or(1.0),
             source_up_axis: settings.source_up_axis,
             source_handedness: settings.source_handedness,
             source_winding: settings.source_winding,
             source_uv_origin: settings.source_uv_origin,
             source_colors: settings.source_colors,
+            source_color_space: settings.source_color_space,
             batch: settings.batch == Some(true),
             merge_materials: settings.merge_materials == Some(true),
             keeps_order: false,

@@ -73,6 +73,11 @@ pub struct MeshSettings {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color_order: Option<ColorOrder>,
+    /// The colour space of the cooked vertex colours. Default: linear in a .glb, else source; srgb on
+    /// platforms that draw without gamma correction
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vertex_color_space: Option<VertexColorSpace>,
     /// The axis that is up in the cooked file. Default: y
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +107,10 @@ pub struct MeshSettings {
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_colors: Option<ColorRange>,
+    /// The colour space of the source's vertex colours. Default: linear for glTF, else srgb
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_color_space: Option<ColorSpace>,
     /// Bake the transforms of static instances and merge them into one draw for each material
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -271,6 +280,28 @@ keywords! {
         Unit,
         /// 0 to 255
         Byte,
+    }
+}
+
+keywords! {
+    /// What a vertex colour's numbers mean.
+    pub enum ColorSpace {
+        /// On the sRGB curve, as painted or scanned
+        Srgb,
+        /// Linear light, as in glTF
+        Linear,
+    }
+}
+
+keywords! {
+    /// The colour space that vertex colours are cooked to.
+    pub enum VertexColorSpace {
+        /// The source's own, or sRGB with BGRA colours or fixed-point vertices
+        Source,
+        /// On the sRGB curve, in 4 bytes
+        Srgb,
+        /// Linear light, in 16 bits a channel or floats
+        Linear,
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ColorOrder, Container, Convention, Indices, Vertices};
+use super::{ColorOrder, Container, Convention, Indices, VertexColorSpace, Vertices};
 use crate::keywords::keywords;
 
 static TARGETS: LazyLock<BTreeMap<String, Target>> =
@@ -60,6 +60,8 @@ pub struct Target {
     pub vertices: Vec<Vertices>,
     /// The orders of vertex colours.
     pub color_orders: Vec<ColorOrder>,
+    /// The default space of vertex colours, where the platform draws them without gamma correction.
+    pub vertex_color_space: Option<VertexColorSpace>,
     /// The default convention of `.hmesh` files.
     pub convention: Convention,
     /// Whether a `.glb` may use `EXT_meshopt_compression`.
@@ -77,6 +79,7 @@ impl Default for Target {
             indices: vec![Indices::Auto, Indices::U16, Indices::U32],
             vertices: vec![Vertices::Compact, Vertices::Float, Vertices::Fixed],
             color_orders: vec![ColorOrder::Rgba, ColorOrder::Bgra],
+            vertex_color_space: None,
             convention: Convention::Gl,
             meshopt: true,
             glb_images: vec![GlbImage::Png, GlbImage::Jpeg],

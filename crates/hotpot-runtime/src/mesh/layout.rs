@@ -110,7 +110,7 @@ codes! {
         Uv2 = 5 "uv2",
         /// A fourth set.
         Uv3 = 6 "uv3",
-        /// RGBA.
+        /// RGBA: sRGB in an 8-bit format, and linear in any other. Alpha is always linear.
         Color0 = 7 "color0",
         /// A second colour.
         Color1 = 8 "color1",
@@ -516,6 +516,13 @@ impl Semantic {
             Self::Position | Self::Normal => 3,
             Self::Tangent | Self::Color0 | Self::Color1 | Self::Joints | Self::Weights => 4,
         }
+    }
+}
+
+impl Attribute {
+    /// Whether it is a colour whose red, green and blue are on the sRGB curve, as all 8-bit ones are.
+    pub const fn is_srgb(&self) -> bool {
+        matches!(self.semantic, Semantic::Color0 | Semantic::Color1) && self.format.bytes() == 4
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::error::bail;
 use crate::mesh::scene::{GRAIN, Geometry, Key, Stream};
-use crate::mesh::{Recipe, Vertices};
+use crate::mesh::{Recipe, Vertices, colors};
 
 /// `vector` at length 1, or `fallback` if it has no direction.
 #[inline]
@@ -65,7 +65,7 @@ pub fn clean(geometry: &mut Geometry, recipe: &Recipe, warnings: &mut Vec<&'stat
                 });
             }
             Key::Plain(Semantic::Color0 | Semantic::Color1) => {
-                if any_repaired(&mut stream.values, round_color) {
+                if colors::convert(stream.rows_mut(), recipe) {
                     warnings.push("vertex colours outside 0 to 1 are clamped");
                 }
             }
@@ -87,13 +87,6 @@ pub fn clean(geometry: &mut Geometry, recipe: &Recipe, warnings: &mut Vec<&'stat
         vertices.streams.extend([joints, weights]);
     }
     Ok(lacks_normals)
-}
-
-/// Colours are always stored as bytes, so rounding first lets more vertices weld.
-fn round_color(value: &mut f32) -> bool {
-    let is_outside = !(-0.002..=1.002).contains(value);
-    *value = f32::from((*value * 255.0 + 0.5) as u8) / 255.0;
-    is_outside
 }
 
 /// Rounds each vertex's weights to 255ths that still sum to one, by largest remainder.

@@ -4,11 +4,11 @@ use hotpot_runtime::mesh::{self as file, F32, Model, Semantic, Span};
 
 use crate::Result;
 use crate::error::bail;
+use crate::mesh::colors::srgb_to_linear;
 use crate::mesh::geometry::Influences;
 use crate::mesh::scene::{
-    Channel, Clip, Geometry, Image, Key, Material, Mesh, Node, Scene, Skin, Stream, Vertices,
+    Channel, Clip, Geometry, Image, ImageData, Key, Material, Mesh, Node, Scene, Skin, Stream, Vertices,
 };
-use crate::mesh::source::resolve;
 use crate::mesh::{Handedness, Space, UpAxis, UvOrigin, Winding};
 
 /// Takes a model whose indices have been checked.
@@ -50,10 +50,11 @@ pub fn read(model: Model, level: usize) -> Result<Scene> {
         });
     }
     for &file::Image { path, data } in model.images() {
-        scene.images.push(Image {
-            path: resolve("", model.text(path)),
-            bytes: (data.count > 0).then(|| model.get(data).to_vec()),
-        });
+        let mut image = Image::named("", model.text(path));
+        if data.count > 0 {
+            image.data = ImageData::Embedded(model.get(data).to_vec());
+        }
+        scene.add_image(image);
     }
     for &file::Skin { name, joints, inverse_binds } in model.skins() {
         if joints.count == 0 {
@@ -70,10 +71,7 @@ pub fn read(model: Model, level: usize) -> Result<Scene> {
             times: floats(model, times),
             values: floats(model, values),
         };
-        scene.clips.push(Clip {
-            name: text(clip.name),
-            channels: model.get(clip.channels).iter().map(channel).collect(),
-        });
+        scene.clips.push(Clip::new(text(clip.name), model.get(clip.channels).iter().map(channel).collect()));
     }
     Ok(scene)
 }
@@ -92,6 +90,11 @@ fn vertices(model: Model, part: &file::Part) -> Vertices {
     let mut vertices = Vertices { positions, streams: Vec::new() };
     for &semantic in &Semantic::ALL[Semantic::Normal as usize..Semantic::Joints as usize] {
         if let Some(values) = values(semantic) {
+            let is_srgb = model.attribute(part, semantic).is_some_and(|reader| reader.attribute.is_srgb());
+            let values = values.map(|value @ [red, green, blue, alpha]| match is_srgb {
+                true => [srgb_to_linear(red), srgb_to_linear(green), srgb_to_linear(blue), alpha],
+                false => value,
+            });
             vertices.add(
                 semantic,
                 values.flat_map(|value| value.into_iter().take(semantic.components())).collect(),

@@ -1,5 +1,6 @@
 //! One reader a format.
 
+pub mod far_off;
 mod fbx;
 mod gltf;
 mod hmesh;

@@ -3,20 +3,21 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use hotpot_runtime::mesh::{NONE, Topology};
+use glam::DVec3;
+use hotpot_runtime::mesh::{NONE, Semantic, Topology};
 use rayon::prelude::*;
 
+use super::far_off::{read_precisely, relative};
 use super::stretches::in_stretches;
 use super::text::{Cursor, NOT_FINITE, Parsed, is_finite};
 use crate::Result;
 use crate::error::bail;
-use crate::mesh::scene::{GRAIN, Geometry, MAX_ELEMENTS, Scene, Vertices, concatenate};
+use crate::mesh::scene::{GRAIN, Geometry, Key, MAX_ELEMENTS, Scene, Stream, Vertices, concatenate};
 
 /// CAD programs cut curved surfaces finer than this, and chamfer edges at more.
 const SMOOTH_ANGLE: f32 = 30.0;
 
 pub fn read(bytes: &[u8]) -> Result<Scene> {
-    let mut scene = Scene::default();
     let (header, facets) = bytes.split_at(bytes.len().min(84));
     let count =
         header.get(80..).and_then(<[u8]>::first_chunk).map(|count| u64::from(u32::from_le_bytes(*count)));
@@ -24,18 +25,25 @@ pub fn read(bytes: &[u8]) -> Result<Scene> {
     let is_text = Cursor::new(bytes).word().eq_ignore_ascii_case(b"solid")
         && !bytes.iter().take(200).any(|&byte| byte == 0)
         && count.is_none_or(|count| 50 * count != facets.len() as u64);
-    let solids = match count {
-        _ if is_text => text(Cursor::new(bytes)).map_err(|fault| fault.in_text(bytes))?,
+    match count {
+        _ if is_text => read_precisely(|origin| {
+            scene(text(Cursor::new(bytes), origin).map_err(|fault| fault.in_text(bytes))?)
+        }),
         Some(count) if 50 * count <= facets.len() as u64 => {
             check_size(3 * count)?;
-            vec![(String::new(), binary(&facets.as_chunks().0[..count as usize], &mut scene)?)]
+            binary(header, &facets.as_chunks().0[..count as usize])
         }
         Some(count) => bail!(
             "the file is cut short, or is not STL: it counts {count} triangles and has room for {}",
             facets.len() / 50
         ),
         None => bail!("the file is cut short, or is not STL"),
-    };
+    }
+}
+
+/// A mesh for each solid, from its name and corners.
+fn scene(solids: Vec<(String, Vec<[f32; 3]>)>) -> Result<Scene> {
+    let mut scene = Scene::default();
     for (name, positions) in solids {
         check_size(positions.len() as u64)?;
         let (mesh, indices) = (scene.add_object(&name), (0..positions.len() as u32).collect());
@@ -54,7 +62,7 @@ fn check_size(corners: u64) -> Result<()> {
     Ok(())
 }
 
-fn binary(facets: &[[u8; 50]], scene: &mut Scene) -> Result<Vec<[f32; 3]>> {
+fn binary(header: &[u8], facets: &[[u8; 50]]) -> Result<Scene> {
     let corners = |facet: &[u8; 50]| -> [[f32; 3]; 3] {
         let numbers = facet.as_chunks::<4>().0;
         [3, 6, 9].map(|first| std::array::from_fn(|axis| f32::from_le_bytes(numbers[first + axis])))
@@ -65,7 +73,7 @@ fn binary(facets: &[[u8; 50]], scene: &mut Scene) -> Result<Vec<[f32; 3]>> {
         if !triangle.into_iter().all(is_finite) {
             any_infinite.store(true, Relaxed);
         }
-        if facet[48..] != facets[0][48..] {
+        if facet[48..] != [0; 2] {
             any_colored.store(true, Relaxed);
         }
         triangle
@@ -75,14 +83,42 @@ fn binary(facets: &[[u8; 50]], scene: &mut Scene) -> Result<Vec<[f32; 3]>> {
         let sound = triangles.iter().take_while(|triangle| triangle.iter().copied().all(is_finite)).count();
         bail!("triangle {}: {NOT_FINITE}", sound + 1);
     }
-    if any_colored.into_inner() {
-        scene.warn("facet colours, which STL does not define, are left out");
+    let mut scene = scene(vec![(String::new(), triangles.into_flattened())])?;
+    let colors = facet_colors(header, facets, any_colored.into_inner());
+    scene.geometries[0].vertices.streams.extend(colors.map(|colors| Stream {
+        key: Key::Plain(Semantic::Color0),
+        values: colors.into_flattened(),
+        corners: Some((0..facets.len() as u32).flat_map(|facet| [facet; 3]).collect()),
+    }));
+    Ok(scene)
+}
+
+/// The colours in the facets' attribute words, which have five bits a channel, unless all are white.
+///
+/// Materialise puts `COLOR=` and a default in the header, red in the low bits, and clears the top bit of a
+/// facet with its own colour. VisCAM and SolidView put blue in the low bits, and set the top one.
+fn facet_colors(header: &[u8], facets: &[[u8; 50]], has_attributes: bool) -> Option<Vec<[f32; 4]>> {
+    let default = memchr::memmem::find(header, b"COLOR=").and_then(|at| header[at + 6..].first_chunk::<3>());
+    let default = default.map(|color| color.map(|byte| f32::from(byte) / 255.0));
+    if default.is_none() && !has_attributes {
+        return None;
     }
-    Ok(triangles.into_flattened())
+    let color = |facet: &[u8; 50]| {
+        let word = u16::from_le_bytes([facet[48], facet[49]]);
+        let [low, middle, high] = [0, 5, 10].map(|shift| f32::from(word >> shift & 31) / 31.0);
+        let [red, green, blue] = match (default, word >> 15) {
+            (Some(_), 0) if has_attributes => [low, middle, high],
+            (Some(default), _) => default,
+            (None, 1) => [high, middle, low],
+            (None, _) => [1.0; 3],
+        };
+        [red, green, blue, 1.0]
+    };
+    facets.iter().any(|facet| color(facet) != [1.0; 4]).then(|| facets.iter().map(color).collect())
 }
 
 /// The name and the corners of each solid.
-fn text(mut cursor: Cursor) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
+fn text(mut cursor: Cursor, origin: DVec3) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
     const STRETCH: usize = 256 << 10;
     let next_facet = |from: usize| {
         let mut ahead = Cursor { text: &cursor.text[..cursor.text.len().min(from + 4096)], at: from };
@@ -94,7 +130,7 @@ fn text(mut cursor: Cursor) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
     let mut starts = vec![cursor.at];
     starts.extend((STRETCH..cursor.text.len()).step_by(STRETCH).filter_map(next_facet));
     let stretches = in_stretches(&mut cursor, &starts, |number, cursor| {
-        stretch(cursor, starts.get(number + 1).copied().unwrap_or(usize::MAX))
+        stretch(cursor, starts.get(number + 1).copied().unwrap_or(usize::MAX), origin)
     })?;
 
     let mut solids = Vec::<(String, Vec<_>)>::new();
@@ -111,7 +147,7 @@ fn text(mut cursor: Cursor) -> Parsed<Vec<(String, Vec<[f32; 3]>)>> {
 type Run = (Option<String>, Vec<[f32; 3]>);
 
 /// Parses facets until the file ends, or one starts at `until` or beyond.
-fn stretch(outer: &mut Cursor, until: usize) -> Parsed<Vec<Run>> {
+fn stretch(outer: &mut Cursor, until: usize, origin: DVec3) -> Parsed<Vec<Run>> {
     let (mut cursor, mut runs, mut run) = (*outer, Vec::new(), Run::default());
     // How many vertices the facet that is open has.
     let mut open = None;
@@ -130,7 +166,7 @@ fn stretch(outer: &mut Cursor, until: usize) -> Parsed<Vec<Run>> {
             }
             _ if is("vertex") => {
                 let position =
-                    [cursor.word_number()?, cursor.word_number()?, cursor.word_number()?].map(|x| x as f32);
+                    relative([cursor.word_number()?, cursor.word_number()?, cursor.word_number()?], origin);
                 if !is_finite(position) {
                     return Err(start.fault(NOT_FINITE));
                 }

@@ -112,7 +112,9 @@ impl EncodedPart<'_> {
         let fields = out.chunks_exact_mut(self.stride).map(|vertex| &mut vertex[offset..]);
         match format {
             // A shader reads w = 1, as it would from three floats.
-            VertexFormat::Unorm16x4 => fields.for_each(|field| field[6..8].fill(0xFF)),
+            VertexFormat::Unorm16x4 if semantic == Semantic::Position => {
+                fields.for_each(|field| field[6..8].fill(0xFF))
+            }
             VertexFormat::Unorm8x4Bgra => fields.for_each(|field| field.swap(0, 2)),
             _ => {}
         }

@@ -190,7 +190,7 @@ pub fn hmesh(
         }),
         images: tables.each(&scene.images, |tables, image| file::Image {
             path: tables.text(&image.path),
-            data: tables.put(image.bytes.as_deref().unwrap_or_default()),
+            data: tables.put(image.bytes().unwrap_or_default()),
         }),
         skins: tables.each(&scene.skins, |tables, skin| file::Skin {
             name: tables.text(&skin.name),

@@ -9,7 +9,7 @@ use crate::error::bail;
 use crate::mesh::parts::Part;
 use crate::mesh::recipe::MAX_U16_VERTICES;
 use crate::mesh::scene::{self, GRAIN, Geometry, Key, Stream};
-use crate::mesh::{ColorOrder, Container, Indices, Recipe, Vertices};
+use crate::mesh::{Container, Indices, Recipe, Vertices, colors};
 
 const FIXED_ERROR: f32 = 0.5 / 65536.0;
 
@@ -179,8 +179,7 @@ impl EncodedPart<'_> {
             let format = match semantic {
                 Semantic::Normal => by_kind(Snorm8x4, Float32x3, Fixed32x3),
                 Semantic::Tangent => by_kind(Snorm8x4, Float32x4, Fixed32x4),
-                Semantic::Color0 | Semantic::Color1 if recipe.color_order == ColorOrder::Bgra => Unorm8x4Bgra,
-                Semantic::Color0 | Semantic::Color1 => Unorm8x4,
+                Semantic::Color0 | Semantic::Color1 => colors::format(stream, &self.part.vertices, recipe),
                 Semantic::Joints
                     if self
                         .part

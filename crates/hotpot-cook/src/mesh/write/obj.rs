@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
-use hotpot_runtime::mesh::{Deformer, Model, Part, Semantic, Topology};
+use glam::{DVec3, Vec3};
+use hotpot_runtime::mesh::{Deformer, Matrix, Model, Part, Semantic, Topology};
 use rayon::prelude::*;
 
 use super::hmesh::visit_at_rest;
 use crate::Result;
 use crate::error::bail;
+use crate::mesh::colors::linear_to_srgb;
 use crate::mesh::scene::{GRAIN, MAX_ELEMENTS};
+
+/// Positions under a translation of this much are written as doubles.
+const FAR: f32 = 16.0;
 
 /// The text, and what it leaves out.
 pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
@@ -21,7 +26,7 @@ pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
     }
     let mut writer = Writer { model, level, text: String::new(), written: [0; 3] };
     let (mut objects, mut last_node) = (0, std::ptr::null());
-    visit_at_rest(model, |node, part, deformer, _| {
+    visit_at_rest(model, |node, part, deformer, deforms| {
         if !std::ptr::eq(std::mem::replace(&mut last_node, node), node) {
             objects += 1;
             writer.statement("o", model.text(node.name), format_args!("object{objects}"));
@@ -33,7 +38,15 @@ pub fn obj(model: Model, level: usize) -> Result<(String, Vec<String>)> {
                 .map_or("default", |material| model.text(material.name));
             writer.statement("usemtl", name, format_args!("material{}", { part.material }));
         }
-        writer.part(part, deformer);
+        // Floats have no room for both a far-off translation and the detail of what it places.
+        let mut world = node.world.0;
+        let translation = Vec3::from_slice(&world[3]);
+        if !deforms && translation.abs().max_element() >= FAR {
+            world[3] = [0.0, 0.0, 0.0, 1.0];
+            writer.part(part, Deformer::new(model, part, Matrix(world), &[], &[]), translation.as_dvec3());
+        } else {
+            writer.part(part, deformer, DVec3::ZERO);
+        }
     });
 
     let has = |semantic| model.parts().iter().any(|part| model.attribute(part, semantic).is_some());
@@ -68,26 +81,35 @@ impl Writer<'_> {
             &if name.is_empty() { format!("{keyword} {unnamed}\n") } else { format!("{keyword} {name}\n") };
     }
 
-    fn part(&mut self, part: &Part, deformer: Deformer) {
+    fn part(&mut self, part: &Part, deformer: Deformer, origin: DVec3) {
         let model = self.model;
         let (colors, uvs) = (model.attribute(part, Semantic::Color0), model.attribute(part, Semantic::Uv0));
         let has_normals = model.attribute(part, Semantic::Normal).is_some();
         append(&mut self.text, part.vertex_count as usize, &|text, vertices| {
             for vertex in vertices.map(|vertex| vertex as u32) {
-                let [x, y, z] = deformer.position(vertex);
-                match colors.map(|colors| colors.get(vertex)) {
-                    Some([red, green, blue, _]) => numbers(text, "v", &[x, y, z, red, green, blue]),
-                    None => numbers(text, "v", &[x, y, z]),
+                *text += "v";
+                match deformer.position(vertex) {
+                    position if origin == DVec3::ZERO => numbers(text, &position),
+                    position => numbers(text, &(origin + Vec3::from(position).as_dvec3()).to_array()),
                 }
-                if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
+                if let Some(colors) = colors {
+                    let [red, green, blue, _] = colors.get(vertex);
+                    let color = [red, green, blue];
                     numbers(
+                        text,
+                        &if colors.attribute.is_srgb() { color } else { color.map(linear_to_srgb) },
+                    );
+                }
+                text.push('\n');
+                if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {
+                    line(
                         text,
                         "vt",
                         &[u, if model.header().conventions.uv_bottom_left { v } else { 1.0 - v }],
                     );
                 }
                 if let Some(normal) = deformer.normal(vertex) {
-                    numbers(text, "vn", &normal);
+                    line(text, "vn", &normal);
                 }
             }
         });
@@ -138,13 +160,17 @@ fn append(text: &mut String, count: usize, write: &(dyn Fn(&mut String, Range<us
     }
 }
 
-fn numbers(text: &mut String, keyword: &str, values: &[f32]) {
+fn line(text: &mut String, keyword: &str, values: &[f32]) {
     *text += keyword;
+    numbers(text, values);
+    text.push('\n');
+}
+
+fn numbers(text: &mut String, values: &[impl zmij::Float + Copy]) {
     for &value in values {
         text.push(' ');
         let mut buffer = zmij::Buffer::new();
         let digits = buffer.format(value);
         *text += digits.strip_suffix(".0").unwrap_or(digits);
     }
-    text.push('\n');
 }

@@ -217,7 +217,6 @@ fn specular_and_glossiness_become_metal_and_roughness() {
     let factors = open(&cooked).materials()[0].factors;
     let (base, metal) = (factors.base_color[0], factors.metallic);
     assert_near([0.96 * base * (1.0 - metal), 0.04 + (base - 0.04) * metal, 0.0], [0.35, 0.3, 0.0], 1e-5);
-    assert_warns(&convert(json!({"specularGlossinessTexture": {"index": 0}})), "is left out");
 }
 
 #[test]

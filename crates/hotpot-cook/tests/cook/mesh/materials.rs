@@ -1,12 +1,12 @@
 use hotpot_cook::mesh::{self, Format, Links, Recipe, Source, Target};
 use hotpot_cook::texture::Usage;
-use hotpot_runtime::mesh::{AlphaMode, Slot};
+use hotpot_runtime::mesh::Slot;
 use image::ImageFormat;
 use serde_json::json;
 
 use super::support::*;
 
-fn textured(library: &str) -> String {
+pub fn textured(library: &str) -> String {
     format!("mtllib {library}\n{TRIANGLE}vt 0 0\nvt 1 0\nvt 0 1\nusemtl wood\nf 1/1 2/2 3/3\n")
 }
 
@@ -51,7 +51,6 @@ fn paths_may_have_spaces_backslashes_and_options() {
             (Slot::Specular, "lib/shine - 1.png")
         ]
     );
-    assert_eq!(model.materials()[0].factors.alpha_mode, AlphaMode::Mask);
     assert_eq!({ textures[1].strength }, 0.5);
     // The file's (0.25, 0.25) tiles to (0.5, 0.5), and V is flipped on both sides.
     assert_eq!(textures[0].transform([0.25, 0.75]), [0.5, 0.5]);
@@ -129,7 +128,9 @@ fn a_linked_glb_refers_only_to_images_that_its_platform_loads() {
     assert_eq!(json["images"], json!([{"uri": "a%20b.ktx2"}, {"uri": "n.ktx2"}]));
     assert!(json["extensionsRequired"].as_array().unwrap().contains(&json!("KHR_texture_basisu")));
     assert_warns(&cooked, "`orm.png` is left out");
-    assert!(cook("bevy").unwrap_err().message.contains("container = png"));
+    assert!(cook("godot").unwrap_err().message.contains("container = png"));
+    let json = json_of(&cook("bevy").unwrap());
+    assert!(json["extensionsRequired"].is_null() && json["textures"][0]["source"] == 0);
     let cooked = cook("desktop").unwrap();
     let (model, image) = (open(&cooked), open(&cooked).images()[0]);
     assert_eq!((model.text(image.path), image.data.count), ("a b.ktx2", 0));

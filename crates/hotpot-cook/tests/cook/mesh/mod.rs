@@ -1,13 +1,17 @@
 mod any_mesh;
 mod damage;
+mod far_off;
 mod fbx;
+mod finding_files;
 mod gltf;
 mod gltf_rules;
 mod large;
 mod limits;
 mod lua;
+mod material_maps;
 mod materials;
 mod obj;
 mod ply_and_stl;
 mod settings;
 mod support;
+mod vertex_colors;

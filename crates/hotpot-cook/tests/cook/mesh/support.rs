@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 pub const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
-/// Files in memory. Those above the model's folder are refused, as in a build.
+/// Files in memory, around a model whose name is `model`. Those above its folder are refused, as in a build.
 pub struct Folder<'a>(pub &'a [(&'a str, &'a [u8])]);
 
 impl Files for Folder<'_> {
@@ -19,6 +19,14 @@ impl Files for Folder<'_> {
         }
         let found = self.0.iter().find(|(name, _)| *name == path);
         found.map(|(_, bytes)| bytes.to_vec()).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn has_folder(&self, path: &str) -> bool {
+        path.starts_with("..") || self.0.iter().any(|(name, _)| name.starts_with(&format!("{path}/")))
+    }
+
+    fn stem(&self) -> Option<String> {
+        Some("model".into())
     }
 }
 
@@ -216,4 +224,9 @@ pub fn image(format: image::ImageFormat) -> Vec<u8> {
     let mut file = io::Cursor::new(Vec::new());
     image::RgbImage::from_pixel(2, 2, [200, 100, 50].into()).write_to(&mut file, format).unwrap();
     file.into_inner()
+}
+
+/// The binary chunk of a cooked `.glb`.
+pub fn binary_chunk(cooked: &Cooked) -> &[u8] {
+    &cooked.bytes[28 + u32::from_le_bytes(*cooked.bytes[12..].first_chunk().unwrap()) as usize..]
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::json::Json;
 use crate::error::bail;
 use crate::mesh::scene::{GRAIN, MAX_ELEMENTS};
-use crate::mesh::source::{locate, read_file, resolve};
+use crate::mesh::source::{Found, Search, read_file, resolve};
 use crate::mesh::{Files, compression};
 use crate::{Error, Result};
 
@@ -115,10 +115,24 @@ impl<'a> Data<'a> {
             if !uri.starts_with("data:")
                 && let Resource::File(path) = Resource::new(uri)?
             {
-                paths.extend(locate(self.files, &path)?.map(str::to_owned));
+                paths.extend(self.find_buffer(&path, uri)?);
             }
         }
         Ok(paths)
+    }
+
+    /// The file that a buffer names, or else the one that was renamed with the model, if that is its only one.
+    fn find_buffer(&self, path: &str, uri: &str) -> Result<Option<String>> {
+        let mut search = Search::new(self.files);
+        match search.file(path, uri)? {
+            Some(Found { warning: Some(ambiguity), .. }) => bail!("{ambiguity}"),
+            Some(found) => Ok(Some(found.path)),
+            None if path.is_empty() => Ok(None),
+            None => {
+                let uris = self.root.get("buffers").items().filter(|buffer| buffer.get("uri").exists());
+                Ok((uris.count() == 1).then(|| search.namesake("bin")).flatten())
+            }
+        }
     }
 
     /// The bytes that `range` names with its `buffer`, `byteOffset` and `byteLength`.
@@ -131,7 +145,13 @@ impl<'a> Data<'a> {
                 (Some(uri), _) => match Resource::new(uri)? {
                     Resource::Inline(bytes) => bytes.into(),
                     Resource::File(path) => {
-                        let bytes = read_file(self.files, locate(self.files, &path)?.unwrap_or(&path))?;
+                        let found = self.find_buffer(&path, uri)?.unwrap_or_else(|| path.clone());
+                        let bytes = read_file(self.files, &found)?;
+                        // A guess of another size holds some other model, or another export of this one.
+                        let size = self.root.value["buffers"][index]["byteLength"].as_u64().unwrap_or(0);
+                        if found != path && size.abs_diff(bytes.len() as u64) > 3 {
+                            bail!("`{path}` is missing, and `{found}` does not have its {size} bytes");
+                        }
                         self.allowance.update(|left| {
                             left.saturating_add(bytes.len().saturating_mul(NUMBERS_FOR_EACH_BYTE))
                         });

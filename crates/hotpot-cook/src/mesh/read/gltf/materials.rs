@@ -6,9 +6,10 @@ use hotpot_runtime::mesh::{AlphaMode, Factors, Semantic, Slot, TextureUse, Wrap}
 
 use super::data::{Data, Resource};
 use super::json::Json;
-use super::{glossiness, passthrough};
+use super::passthrough;
 use crate::Result;
-use crate::mesh::scene::{Image, Material, Scene};
+use crate::mesh::materials::SpecularGlossiness;
+use crate::mesh::scene::{Image, ImageData, Material, Scene, Workflow};
 
 /// Where a material keeps the textures of glTF's own slots.
 pub const SLOTS: [(Slot, &str); 5] = [
@@ -22,6 +23,7 @@ pub const SLOTS: [(Slot, &str); 5] = [
 pub const WRAPS: [usize; 3] = [10497, 33071, 33648];
 
 const MIN_FILTERS: [usize; 6] = [9728, 9729, 9984, 9985, 9986, 9987];
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 const UNLIT: &str = "KHR_materials_unlit";
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 const IMAGE_EXTENSIONS: [&str; 2] = ["EXT_texture_webp", "KHR_texture_basisu"];
@@ -40,7 +42,7 @@ const CARRIED: [&str; 10] = [
 ];
 
 pub fn is_understood(extension: &str) -> bool {
-    [&CARRIED[..], &IMAGE_EXTENSIONS, &[glossiness::EXTENSION, UNLIT, EMISSIVE_STRENGTH]]
+    [&CARRIED[..], &IMAGE_EXTENSIONS, &[SPECULAR_GLOSSINESS, UNLIT, EMISSIVE_STRENGTH]]
         .concat()
         .contains(&extension)
 }
@@ -59,12 +61,14 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
                 Resource::Inline(bytes.to_vec())
             }
         };
-        scene.images.push(match resource {
-            Resource::Inline(bytes) => {
-                Image { path: image.get("name").text().to_owned(), bytes: Some(bytes) }
+        let (path, data) = match resource {
+            Resource::Inline(bytes) => (image.get("name").text().to_owned(), ImageData::Embedded(bytes)),
+            Resource::File(path) => {
+                let written = percent_encoding::percent_decode_str(image.get("uri").text());
+                (path, ImageData::Named(written.decode_utf8_lossy().into()))
             }
-            Resource::File(path) => Image { path, bytes: None },
-        });
+        };
+        scene.add_image(Image { path, data });
     }
     for object in data.root.get("materials").items() {
         let material = material(data.root, object, &mut scene.warnings)?;
@@ -99,13 +103,20 @@ fn material(root: Json, object: Json, warnings: &mut Vec<String>) -> Result<Mate
         passthrough: passthrough(object, &["extras"], &CARRIED),
         ..Material::default()
     };
-    let old = object.extension(glossiness::EXTENSION);
+    let old = object.extension(SPECULAR_GLOSSINESS);
     // A material that has both models has its author's own conversion.
     let is_old = old.exists() && pbr.properties().next().is_none();
-    if is_old {
-        glossiness::convert(old, &mut material.factors, warnings)?;
-    }
     let mut textures = Textures { root, warnings, min_filters: &mut material.min_filters };
+    if is_old {
+        material.workflow = Workflow::SpecularGlossiness(SpecularGlossiness {
+            diffuse: old.get("diffuseFactor").numbers_or([1.0; 4])?,
+            specular: old.get("specularFactor").numbers_or([1.0; 3])?,
+            glossiness: old.get("glossinessFactor").number_or(1.0)?,
+        });
+        let (info, (_, pointer)) =
+            (old.get("specularGlossinessTexture"), SLOTS[Slot::MetallicRoughness as usize]);
+        material.textures.extend(textures.read(info, Slot::Glossiness, pointer)?);
+    }
     for (slot, pointer) in SLOTS {
         let info = match slot {
             Slot::BaseColor if is_old => old.get("diffuseTexture"),

@@ -6,7 +6,6 @@
 mod animation;
 mod data;
 mod flat;
-mod glossiness;
 mod json;
 mod materials;
 mod meshes;

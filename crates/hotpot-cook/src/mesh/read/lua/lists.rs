@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use glam::DVec3;
+
 use crate::mesh::read::ABSENT;
 use crate::mesh::read::stretches::in_stretches;
 use crate::mesh::read::text::{Cursor, NOT_FINITE, Parsed, is_finite};
@@ -77,6 +79,8 @@ struct VertexParser<'a> {
     last_keys: Vec<(&'a [u8], Places)>,
     unknown_keys: BTreeSet<&'a [u8]>,
     vertices: Vec<Vertex>,
+    /// What is subtracted from the number at each place of a vertex.
+    origin: [f64; 20],
 }
 
 impl<'a> VertexParser<'a> {
@@ -123,15 +127,17 @@ impl<'a> VertexParser<'a> {
                 }
             };
             match places {
-                Some((place, 1)) => vertex[place] = present(cursor.lua_number()?),
-                Some((first, count)) => components(cursor, &mut vertex[first..first + count])?,
+                Some((place, 1)) => vertex[place] = present(cursor.lua_number()? - self.origin[place]),
+                Some((first, count)) => {
+                    components(cursor, &mut vertex[first..first + count], &self.origin[first..])?
+                }
                 None => cursor.at = skip_value(*cursor)?,
             }
             cursor.end_field()?;
         }
         // Flat meshes have no z.
         if vertex[2].is_nan() {
-            vertex[2] = 0.0;
+            vertex[2] = (0.0 - self.origin[2]) as f32;
         }
         if !is_finite([vertex[0], vertex[1], vertex[2]]) {
             let is_absent = vertex[0].is_nan() || vertex[1].is_nan();
@@ -153,16 +159,16 @@ fn skip_value(mut cursor: Cursor) -> Parsed<usize> {
     cursor.value(3, false).map(|_| cursor.at)
 }
 
-/// A table of numbers, in order or by name. Those beyond `out` are dropped.
+/// A table of numbers, in order or by name, less `origin`. Those beyond `out` are dropped.
 #[inline(always)]
-fn components(cursor: &mut Cursor, out: &mut [f32]) -> Parsed<()> {
+fn components(cursor: &mut Cursor, out: &mut [f32], origin: &[f64]) -> Parsed<()> {
     cursor.open_table()?;
     let mut next = 0;
     while cursor.has_field() {
         let key = cursor.key();
-        let number = present(cursor.lua_number()?);
-        if let Some(out) = out.get_mut(if key.is_empty() { next } else { component(key) }) {
-            *out = number;
+        let (place, number) = (if key.is_empty() { next } else { component(key) }, cursor.lua_number()?);
+        if let Some(out) = out.get_mut(place) {
+            *out = present(number - origin[place]);
         }
         next += 1;
         cursor.end_field()?;
@@ -170,10 +176,11 @@ fn components(cursor: &mut Cursor, out: &mut [f32]) -> Parsed<()> {
     Ok(())
 }
 
-/// Parses the vertex list at the cursor, in parallel if it is long. Without `keep`, it is only checked.
+/// Parses the vertex list at the cursor, in parallel if it is long, with positions taken from `origin`.
+/// Without `keep`, it is only checked.
 ///
 /// Each thread starts where the text looks like the start of the first vertex.
-pub fn vertices<'a>(cursor: &mut Cursor<'a>, keep: bool) -> Parsed<VertexList<'a>> {
+pub fn vertices<'a>(cursor: &mut Cursor<'a>, keep: bool, origin: DVec3) -> Parsed<VertexList<'a>> {
     const STRETCH: usize = 128 << 10;
     cursor.open_table()?;
     cursor.skip_blanks();
@@ -186,6 +193,7 @@ pub fn vertices<'a>(cursor: &mut Cursor<'a>, keep: bool) -> Parsed<VertexList<'a
 
     let parsers = in_stretches(cursor, &starts, |number, cursor| {
         let mut parser = VertexParser::default();
+        origin.write_to_slice(&mut parser.origin[POSITION..]);
         cursor.at = parser.run(*cursor, starts.get(number + 1).copied().unwrap_or(usize::MAX))?;
         Ok(if keep { parser } else { VertexParser::default() })
     })?;

@@ -1,19 +1,21 @@
 //! Lua meshes: `return { vertices = { ... }, indices = { ... } }`, in the many spellings that engines use.
 
 mod lists;
+mod material;
 mod syntax;
 
-use glam::Vec3;
-use hotpot_runtime::mesh::{NONE, Semantic, Slot, TextureUse, Topology};
+use glam::{DVec3, Vec3};
+use hotpot_runtime::mesh::{NONE, Semantic, Topology};
 use lists::{BITANGENT, COLOR, MATERIAL, NORMAL, POSITION, TANGENT, UV, Vertex, plain_key};
+use material::material;
 use rayon::prelude::*;
 use syntax::Value;
 
+use super::far_off::read_precisely;
 use super::text::{Cursor, Parsed, quote};
 use super::{Wanted, normalize_colors};
 use crate::Result;
 use crate::mesh::scene::{Geometry, MAX_ELEMENTS, Material, Scene, Vertices};
-use crate::mesh::source::resolve;
 
 #[derive(PartialEq)]
 enum List {
@@ -57,7 +59,7 @@ pub fn is_lua_mesh(text: &[u8]) -> bool {
     let outcome = outer_fields(text, |key, cursor| {
         let (list, mut after) = (list_of(key, cursor), *cursor);
         let is_sound = match list {
-            Some(List::Vertices) => lists::vertices(&mut after, false).is_ok(),
+            Some(List::Vertices) => lists::vertices(&mut after, false, DVec3::ZERO).is_ok(),
             Some(List::Indices) => lists::indices(&mut after, |_| Ok(())).is_ok(),
             None => false,
         };
@@ -75,14 +77,16 @@ pub fn is_lua_mesh(text: &[u8]) -> bool {
 }
 
 pub fn read(text: &[u8], wanted: Wanted) -> Result<Scene> {
-    parse(text, wanted).map_err(|fault| fault.in_text(text))
+    read_precisely(|origin| parse(text, wanted, origin).map_err(|fault| fault.in_text(text)))
 }
 
-fn parse(text: &[u8], wanted: Wanted) -> Parsed<Scene> {
+fn parse(text: &[u8], wanted: Wanted, origin: DVec3) -> Parsed<Scene> {
     let (mut list, mut index_list, mut numbers, mut others) = (None, None, Vec::new(), Vec::new());
     outer_fields(text, |key, cursor| {
         match list_of(key, cursor) {
-            Some(List::Vertices) => list = Some(lists::vertices(cursor, wanted != Wanted::Materials)?),
+            Some(List::Vertices) => {
+                list = Some(lists::vertices(cursor, wanted != Wanted::Materials, origin)?)
+            }
             Some(List::Indices) => {
                 index_list = Some(*cursor);
                 numbers.clear();
@@ -257,44 +261,4 @@ fn assign_materials(
         let material = within(&index_ranges, first_index + corner).or_else(&mut by_number);
         geometry.end_group(mesh, material.unwrap_or(NONE), corner + 3);
     }
-}
-
-fn material(name: &str, table: &Value, scene: &mut Scene) -> Material {
-    let mut material = Material::named(name);
-    for (key, value) in table.fields() {
-        let has = |words: &[&str]| words.iter().any(|word| key.contains(word));
-        let slot = [
-            (Slot::Normal, &["normal", "bump"][..]),
-            (Slot::Specular, &["spec"]),
-            (Slot::Emissive, &["emiss", "incand"]),
-            (Slot::Ambient, &["ambient"]),
-            (Slot::Opacity, &["transp", "opacity"]),
-            (Slot::Roughness, &["rough"]),
-            (Slot::Metallic, &["metal"]),
-            (Slot::BaseColor, &["color", "diffuse", "albedo", "tex"]),
-        ];
-        let slot = slot.into_iter().find(|(_, words)| has(words)).map(|(slot, _)| slot);
-        let numbers: Vec<f32> = value
-            .fields()
-            .iter()
-            .filter_map(|(_, value)| value.number())
-            .map(|number| number as f32)
-            .collect();
-        let factors = &mut material.factors;
-        match (value, slot, &numbers[..]) {
-            (Value::Text(text), _, _) if has(&["name"]) && !has(&["tex"]) => material.name = text.clone(),
-            (Value::Text(path), Some(slot), _) if !path.is_empty() => {
-                material.textures.push(TextureUse::new(slot, scene.add_image_file(resolve("", path))));
-            }
-            (_, _, numbers) if !numbers.iter().all(|number| number.is_finite()) => {}
-            (_, Some(Slot::BaseColor), &[r, g, b, ref alpha @ ..]) => {
-                factors.base_color = [r, g, b, *alpha.first().unwrap_or(&1.0)]
-            }
-            (_, Some(Slot::Specular), &[r, g, b, ..]) => factors.specular = [r, g, b],
-            (_, Some(Slot::Emissive), &[r, g, b, ..]) => factors.emissive = [r, g, b],
-            _ => {}
-        }
-    }
-    material.settle_phong(&scene.images);
-    material
 }

@@ -1,9 +1,11 @@
 //! Parsing a run of whole OBJ statements, without knowing what came before it.
 
+use glam::DVec3;
 use hotpot_runtime::mesh::Topology;
 
 use crate::mesh::geometry::check_face;
 use crate::mesh::read::ABSENT;
+use crate::mesh::read::far_off::relative;
 use crate::mesh::read::text::{Cursor, NOT_FINITE, Parsed, is_finite, quote};
 
 /// A corner that gives no such index.
@@ -43,6 +45,8 @@ pub struct Elements {
 
 #[derive(Clone, Default)]
 pub struct Chunk {
+    /// What is subtracted from every position.
+    pub origin: DVec3,
     pub positions: Vec<[f32; 3]>,
     /// For as many positions as needed to reach the last that has a colour.
     pub colors: Vec<[f32; 4]>,
@@ -111,12 +115,12 @@ fn end_of_repeats(start: Cursor, length: usize) -> Option<usize> {
 
 /// Reads `least` numbers or more into `numbers`, and returns how many. Any beyond its size are dropped.
 #[inline(always)]
-fn numbers<const N: usize>(cursor: &mut Cursor, numbers: &mut [f32; N], least: usize) -> Parsed<usize> {
+fn numbers<const N: usize>(cursor: &mut Cursor, numbers: &mut [f64; N], least: usize) -> Parsed<usize> {
     let mut count = 0;
     while has_more(cursor) {
         let start = cursor.at;
         match cursor.number() {
-            Some(value) if ends_word(cursor) => numbers[count.min(N - 1)] = value as f32,
+            Some(value) if ends_word(cursor) => numbers[count.min(N - 1)] = value,
             _ => return Err(Cursor { at: start, ..*cursor }.expected("a number")),
         }
         count += 1;
@@ -243,18 +247,19 @@ impl Chunk {
 
     #[inline(always)]
     fn position(&mut self, cursor: &mut Cursor) -> Parsed<()> {
-        let mut values = [ABSENT; 8];
+        let mut values = [ABSENT.into(); 8];
         let count = numbers(cursor, &mut values, 3)?;
         let [x, y, z, red, green, blue, alpha, _] = values;
-        if !is_finite([x, y, z]) {
+        let position = relative([x, y, z], self.origin);
+        if !is_finite(position) {
             return Err(cursor.fault(NOT_FINITE));
         }
         // A fourth number alone is the weight of a curve's control point.
         if count >= 6 {
             self.colors.resize(self.positions.len(), [ABSENT; 4]);
-            self.colors.push([red, green, blue, alpha]);
+            self.colors.push([red, green, blue, alpha].map(|value| value as f32));
         }
-        self.positions.push([x, y, z]);
+        self.positions.push(position);
         Ok(())
     }
 
@@ -262,7 +267,7 @@ impl Chunk {
     fn uv(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         let mut values = [0.0; 3];
         numbers(cursor, &mut values, 1)?;
-        self.uvs.push([values[0], values[1]]);
+        self.uvs.push([values[0] as f32, values[1] as f32]);
         Ok(())
     }
 
@@ -270,7 +275,7 @@ impl Chunk {
     fn normal(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         let mut values = [0.0; 4];
         numbers(cursor, &mut values, 3)?;
-        self.normals.push([values[0], values[1], values[2]]);
+        self.normals.push([values[0] as f32, values[1] as f32, values[2] as f32]);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Wavefront OBJ.
 
 mod chunk;
+mod material;
 mod mtl;
 mod pieces;
 mod stitch;
@@ -8,23 +9,29 @@ mod stitch;
 use std::collections::BTreeSet;
 
 use chunk::Change;
+use glam::DVec3;
 use hotpot_runtime::mesh::{NONE, Semantic, Topology};
 use pieces::Piece;
 use stitch::Pools;
 
 use super::Wanted;
+use super::far_off::read_precisely;
 use crate::Result;
 use crate::mesh::Source;
 use crate::mesh::scene::{Geometry, Lookup, Material, Scene};
 
 pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
-    let mut pieces = pieces::parse(source.input, wanted)?;
+    read_precisely(|origin| read_from(origin, source, wanted))
+}
+
+fn read_from(origin: DVec3, source: &Source, wanted: Wanted) -> Result<Scene> {
+    let mut pieces = pieces::parse(source.input, wanted, origin)?;
     let mut scene = Scene::default();
-    let mut libraries = mtl::Libraries::default();
+    let mut libraries = mtl::Libraries::new(source.files);
     let mut unsupported = BTreeSet::new();
     for (_, change) in pieces.iter().flat_map(|piece| &piece.chunk.changes) {
         match change {
-            Change::Library(name) => libraries.load(name, source.files, &mut scene)?,
+            Change::Library(name) => libraries.load(name, &mut scene)?,
             Change::Object(name) | Change::Material(name) if name.contains(char::REPLACEMENT_CHARACTER) => {
                 scene.warn("names that are not UTF-8 are garbled, and those that come out alike are merged");
             }
@@ -32,6 +39,8 @@ pub fn read(source: &Source, wanted: Wanted) -> Result<Scene> {
             _ => {}
         }
     }
+    let mut changes = pieces.iter().flat_map(|piece| &piece.chunk.changes);
+    libraries.finish(changes.any(|(_, change)| matches!(change, Change::Material(_))), &mut scene)?;
     if wanted == Wanted::Materials {
         scene.materials = libraries.materials.into_values().collect();
         return Ok(scene);

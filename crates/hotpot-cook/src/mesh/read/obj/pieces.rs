@@ -1,8 +1,9 @@
 //! Reading an OBJ file in pieces, in parallel, without ever holding all of its text.
 
+use glam::DVec3;
 use rayon::prelude::*;
 
-use super::chunk::{Chunk, MISSING};
+use super::chunk::{Change, Chunk, MISSING};
 use crate::mesh::Input;
 use crate::mesh::read::Wanted;
 use crate::mesh::read::text::{Cursor, Fault, Parsed, count_lines};
@@ -28,13 +29,17 @@ pub enum Indexing {
     Own,
 }
 
-/// Parses the whole file.
-pub fn parse(input: &dyn Input, wanted: Wanted) -> Result<Vec<Piece>> {
+/// Parses the whole file, with positions taken from `origin`.
+pub fn parse(input: &dyn Input, wanted: Wanted, origin: DVec3) -> Result<Vec<Piece>> {
     let parse_piece = |(buffer, scratch): &mut (Vec<u8>, Chunk), number| {
         let (text, offset) = read(input, number, buffer)?;
         scratch.clear();
+        scratch.origin = origin;
         if wanted != Wanted::Materials || memchr::memmem::find(text, b"mtllib").is_some() {
             parse_text(text, scratch).map_err(|fault| locate(input, offset, *fault))?;
+        } else if memchr::memmem::find(text, b"usemtl").is_some() {
+            // All that counts is that there is a material, for which a library may have to be found.
+            scratch.changes.push(([0; 3], Change::Material(String::new())));
         }
         Ok(Piece::copied_from(number, scratch))
     };

@@ -1,10 +1,12 @@
 //! The items of a PLY file's elements.
 
+use glam::DVec3;
 use hotpot_runtime::mesh::Semantic;
 
 use super::faces::Faces;
 use super::header::{Element, Encoding, Scalar};
 use crate::mesh::geometry::check_face;
+use crate::mesh::read::far_off::relative;
 use crate::mesh::read::stretches::in_stretches;
 use crate::mesh::read::text::{Cursor, NOT_FINITE, Parsed, is_finite};
 use crate::mesh::read::{Wanted, normalize_colors};
@@ -72,6 +74,8 @@ pub struct Reader<'a> {
     pub count: usize,
     pub encoding: Encoding,
     pub vertex_count: usize,
+    /// What is subtracted from every position.
+    pub origin: DVec3,
 }
 
 impl Reader<'_> {
@@ -241,7 +245,7 @@ impl Reader<'_> {
                 .collect();
         vertices.positions.reserve(count);
         self.each(cursor, |row, _| {
-            let position = [row[0], row[1], row[2]].map(|value| value as f32);
+            let position = relative([row[0], row[1], row[2]], self.origin);
             vertices.positions.push(position);
             columns.iter_mut().for_each(|(_, places, values)| {
                 values.extend(row[places.clone()].iter().map(|&value| value as f32))

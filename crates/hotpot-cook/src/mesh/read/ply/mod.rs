@@ -5,26 +5,39 @@ mod faces;
 mod header;
 
 use body::{Body, Reader};
-use header::{Encoding, Header};
+use glam::DVec3;
+use header::{Encoding, Header, Property, Scalar};
 use hotpot_runtime::mesh::{NONE, Slot, TextureUse, Topology};
 
 use super::Wanted;
+use super::far_off::read_precisely;
 use super::text::Cursor;
 use crate::error::bail;
-use crate::mesh::scene::{Geometry, MAX_ELEMENTS, Material, Scene};
-use crate::mesh::source::resolve;
+use crate::mesh::scene::{Geometry, Image, MAX_ELEMENTS, Material, Phong, Scene};
 use crate::{Error, Result};
 
 pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
     let mut cursor = Cursor::new(bytes);
     let header = Header::parse(&mut cursor).map_err(|fault| fault.in_text(bytes))?;
-    let mut scene = Scene::default();
+    // A binary float has no more digits to keep.
+    let is_double =
+        |property: &Property| ["x", "y", "z"].contains(&&*property.name) && property.scalar != Scalar::F32;
+    if header.encoding == Encoding::Text
+        || header.elements.iter().flat_map(|element| &element.properties).any(is_double)
+    {
+        read_precisely(|origin| read_from(origin, &header, cursor, wanted))
+    } else {
+        read_from(DVec3::ZERO, &header, cursor, wanted)
+    }
+}
+
+fn read_from(origin: DVec3, header: &Header, mut cursor: Cursor, wanted: Wanted) -> Result<Scene> {
+    let (mut scene, bytes) = (Scene::default(), cursor.text);
     for path in &header.textures {
-        let image = scene.add_image_file(resolve("", path));
-        scene.materials.push(Material {
-            textures: vec![TextureUse::new(Slot::BaseColor, image)],
-            ..Material::default()
-        });
+        let texture = TextureUse::new(Slot::BaseColor, scene.add_image(Image::named("", path)));
+        scene
+            .materials
+            .push(Material { textures: vec![texture], ..Material::default() }.into_phong(Phong::default()));
     }
     if wanted == Wanted::Materials {
         return Ok(scene);
@@ -35,7 +48,8 @@ pub fn read(bytes: &[u8], wanted: Wanted) -> Result<Scene> {
     for element in
         header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty())
     {
-        let reader = Reader { element, count: element.count, encoding: header.encoding, vertex_count };
+        let reader =
+            Reader { element, count: element.count, encoding: header.encoding, vertex_count, origin };
         reader.read(&mut cursor, &mut body, &mut scene, wanted).map_err(|fault| match header.encoding {
             Encoding::Text => fault.in_text(bytes),
             _ => Error::new(format_args!("{}, at byte {}", fault.message, fault.at)),

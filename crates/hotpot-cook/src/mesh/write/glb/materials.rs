@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 
 use super::document::{Document, named};
 use super::lengths;
-use crate::mesh::GlbImage;
 use crate::mesh::read::{GLTF_SLOTS, GLTF_WRAPS};
 use crate::mesh::scene::{Material, Scene};
 use crate::mesh::write::layout::Encoded;
+use crate::mesh::{GlbImage, Recipe};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encoded, scale: f32) {
+pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encoded, recipe: &Recipe) {
     for image in &scene.images {
-        let object = match &image.bytes {
+        let object = match image.bytes() {
             Some(bytes) => {
                 let offset = document.binary.push(bytes);
                 let kind = GlbImage::of_path(&image.path).unwrap_or(GlbImage::Png);
@@ -28,7 +28,7 @@ pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encode
         };
         document.add("images", object);
     }
-    let mut writer = Writer { document, scene, textures: BTreeMap::new(), samplers: BTreeMap::new() };
+    let mut writer = Writer { document, scene, recipe, textures: BTreeMap::new(), samplers: BTreeMap::new() };
     // A node scales compact positions up, and a thickness with them. A skin's matrices scale only positions.
     let skinned =
         BTreeSet::from_iter(scene.nodes.iter().filter(|node| node.skin != NONE).map(|node| node.mesh));
@@ -37,7 +37,7 @@ pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encode
     for (material, index) in scene.materials.iter().zip(0..) {
         let mut object = writer.material(material);
         let grid = encoded.grid.filter(|_| on_scaled_nodes.contains(&index));
-        lengths::scale_material(&mut object, scale, grid.map_or(1.0, |grid| grid.step));
+        lengths::scale_material(&mut object, recipe.scale, grid.map_or(1.0, |grid| grid.step));
         writer.document.add("materials", object);
     }
 }
@@ -48,6 +48,7 @@ type Sampler = ([Wrap; 2], [usize; 2]);
 struct Writer<'w, 'a> {
     document: &'w mut Document<'a>,
     scene: &'a Scene,
+    recipe: &'w Recipe,
     textures: BTreeMap<(u32, Sampler), usize>,
     samplers: BTreeMap<Sampler, usize>,
 }
@@ -122,7 +123,8 @@ impl Writer<'_, '_> {
     fn texture(&mut self, image: u32, sampler: Sampler) -> usize {
         *self.textures.entry((image, sampler)).or_insert_with(|| {
             let mut object = json!({"source": image});
-            if GlbImage::of_path(&self.scene.images[image as usize].path) == Some(GlbImage::Ktx2) {
+            let path = &self.scene.images[image as usize].path;
+            if GlbImage::among(path, &self.recipe.glb_images) == Some(GlbImage::Ktx2) {
                 self.document.require("KHR_texture_basisu");
                 object = json!({"extensions": {"KHR_texture_basisu": object}});
             }

@@ -20,7 +20,7 @@ pub fn glb(scene: &Scene, encoded: &Encoded, recipe: &Recipe) -> Result<Vec<u8>>
     root["asset"] = scene.asset.clone().into();
     lengths::scale_root(&mut root, recipe.scale);
     let mut document = Document::new(root, recipe.compress);
-    materials::write(&mut document, scene, encoded, recipe.scale);
+    materials::write(&mut document, scene, encoded, recipe);
     meshes::write(&mut document, scene, encoded);
 
     // Compact positions are whole numbers, which this transform takes to their mesh's space.

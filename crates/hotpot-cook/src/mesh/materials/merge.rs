@@ -2,7 +2,7 @@
 
 use zerocopy::IntoBytes;
 
-use super::scene::{Lookup, Material, Scene};
+use crate::mesh::scene::{Lookup, Material, Scene};
 
 /// Keeps the first of each kind of material, and gives it the faces of the others.
 pub fn merge(scene: &mut Scene) {
@@ -21,7 +21,5 @@ pub fn merge(scene: &mut Scene) {
             scene.materials.push(Material { name, ..material });
         }
     }
-    for group in scene.geometries.iter_mut().flat_map(|geometry| &mut geometry.groups) {
-        group.material = new_indices.get(group.material as usize).copied().unwrap_or(group.material);
-    }
+    scene.renumber_materials(&new_indices);
 }

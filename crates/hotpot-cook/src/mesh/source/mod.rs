@@ -1,10 +1,14 @@
 //! How a job gets at a model and the files that it names.
 
+mod search;
+
 use std::borrow::Cow;
 use std::io;
 
 use rayon::prelude::*;
+pub(super) use search::{Found, Search, missing};
 
+use super::ImageTraits;
 use crate::{Error, Result};
 
 /// A kind of model file.
@@ -86,7 +90,7 @@ impl<T: AsRef<[u8]> + Sync> Input for T {
 ///
 /// A path is relative to the model's folder and normalised, with `/` separators; it may begin with
 /// `..` and is never absolute. [`io::ErrorKind::NotFound`] is a warning for a material library or an
-/// image. Any other error fails the job, and is shown to the user.
+/// image. Any other error fails the job and is shown to the user, unless the path was only a guess.
 pub trait Files: Sync {
     /// The whole of a file.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
@@ -94,6 +98,33 @@ pub trait Files: Sync {
     /// Whether [`read`](Self::read) would succeed.
     fn check(&self, path: &str) -> io::Result<()> {
         self.read(path).map(drop)
+    }
+
+    /// False if there is no such folder, which saves guessing at the files in it.
+    fn has_folder(&self, _path: &str) -> bool {
+        true
+    }
+
+    /// The model's own file name without its extension, by which files that were renamed with it are found.
+    fn stem(&self) -> Option<String> {
+        None
+    }
+
+    /// [`ImageTraits::of`] an image file. A build answers from memory, so that a model's job needs none of
+    /// its images, and does not run again for an edit that leaves their traits alone.
+    fn image_traits(&self, path: &str, alpha_only: bool) -> Option<ImageTraits> {
+        ImageTraits::of(&self.read(path).ok()?, alpha_only)
+    }
+
+    /// The image that `derive` makes from the files at `inputs`. It is the same whenever `key` and those
+    /// files are, so a build need make it only once for all the models that share it.
+    fn derived_image(
+        &self,
+        _key: &str,
+        _inputs: &[&str],
+        derive: &dyn Fn() -> Option<Vec<u8>>,
+    ) -> Option<Vec<u8>> {
+        derive()
     }
 
     /// How the cooked model, from its own folder, is to name a file that is left where it is.
@@ -108,6 +139,10 @@ pub struct NoFiles;
 impl Files for NoFiles {
     fn read(&self, _: &str) -> io::Result<Vec<u8>> {
         Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn has_folder(&self, _: &str) -> bool {
+        false
     }
 }
 
@@ -159,19 +194,6 @@ pub(super) fn resolve(naming_file: &str, written: &str) -> String {
     let path = parts.join("/");
     // Dropping `.` and `..` can bring a drive letter to the front.
     if is_absolute(&path) { file_name(&path).to_owned() } else { path }
-}
-
-/// Where the file that a model calls `path` is: there, else beside the model, else nowhere.
-pub(super) fn locate<'p>(files: &dyn Files, path: &'p str) -> Result<Option<&'p str>> {
-    if path.is_empty() {
-        return Ok(None);
-    }
-    let Err(error) = files.check(path) else { return Ok(Some(path)) };
-    let name = file_name(path);
-    if name != path && files.check(name).is_ok() {
-        return Ok(Some(name));
-    }
-    if error.kind() == io::ErrorKind::NotFound { Ok(None) } else { Err(unreadable(path, &error)) }
 }
 
 /// The whole of a file that the model cannot do without.

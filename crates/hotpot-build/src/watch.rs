@@ -112,9 +112,10 @@ impl Watch {
                 Ok(real) if real == file => vec![real],
                 _ => route(&file),
             };
-            // A symlink's target is watched as a link while it is there, and is wanted while it is not.
+            // A symlink's target is watched as a link if the scan found it, and is wanted if not.
             let on_the_way = build.sources.symlinks.iter().flat_map(|symlink| route(symlink));
-            let on_the_way = on_the_way.filter(|stop| stop.is_symlink() || !stop.exists());
+            let found: HashSet<_> = build.sources.links.iter().collect();
+            let on_the_way = on_the_way.filter(|stop| !found.contains(stop));
             self.wanted = build.sources.wanted().into_iter().flat_map(stops).chain(on_the_way).collect();
             self.links.clone_from(&build.sources.links);
         }

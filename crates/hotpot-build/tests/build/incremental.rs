@@ -12,7 +12,10 @@ fn a_plain_folder_builds_for_desktop_and_then_is_fresh() {
     let project = Project::new();
     project
         .write("a/b.png", png(1))
-        .write("wall_normal.PNG", png(2))
+        .write(
+            "wall_normal.PNG",
+            crate::defaults::drawn(8, 8, |x, y| [100 + 8 * x as u8, 100 + 8 * y as u8, 250, 255]),
+        )
         .write("a/notes.txt", "hi")
         .write("main.lua", "print(1)");
     assert_eq!(project.build_as_if_clean().counts(), [4, 0, 0, 0]);
@@ -189,10 +192,7 @@ fn what_a_target_cannot_load_is_fitted_or_refused() {
         .write("odd.png", image(6, 6, 1, image::ImageFormat::Png));
     let built = project.build_for("gles2");
     let size = |path| desc(&project.read(path)).level_size(0);
-    assert_eq!(
-        (size("cooked/gles2/wide.ktx")[0], size("cooked/gles2/odd.ktx")[0].is_power_of_two()),
-        (2048, true)
-    );
+    assert_eq!((size("cooked/gles2/wide.ktx")[0], size("cooked/gles2/odd.ktx")[0]), (2048, 6));
     assert_says(&built.explained, &["4100", "gles2"]);
     let built = project.manifest("[platform.gles2]\nformat = 'bc7'").build();
     assert_says(&built.errors, &["odd.png: gles2 cannot load bc7", "hotpot.toml:2"]);

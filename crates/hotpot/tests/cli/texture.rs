@@ -36,9 +36,10 @@ fn compare_measures_a_known_error() {
 
 #[test]
 fn the_name_gives_the_usage_and_only_a_platform_brings_limits() {
-    let project = with_image("wall_normal.png");
+    let project = Project::new();
+    project.write_png("wall_normal.png", 10, 6, |x, y| [110 + x as u8 * 4, 110 + y as u8 * 6, 252, 255]);
     for (flags, format, width, container) in
-        [("-q", "bc5", 10, "dds"), ("--platform desktop-legacy", "bc1", 12, "dds-legacy")]
+        [("-q", "bc5", 10, "dds"), ("--platform desktop-legacy --resize blocks", "bc1", 12, "dds-legacy")]
     {
         project.succeed(&format!("texture wall_normal.png -o out.dds {flags}"));
         let info = project.succeed("info out.dds --json").json();

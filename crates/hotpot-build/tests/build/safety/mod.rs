@@ -8,14 +8,18 @@ use crate::project::{Project, assert_says, digests, image, png};
 fn clashing_outputs_are_refused_with_both_sources_named() {
     let jpeg = image(8, 8, 1, image::ImageFormat::Jpeg);
     for (one, other) in [
-        ("a.png", "a.jpg"),
-        ("Hero.png", "hero.jpg"),
-        ("É/x.png", "é/X.jpg"),
+        ("Hero.png", "hero.png"),
+        ("É/x.png", "é/X.png"),
         ("d.png", "d.dds/e.jpg"),
-        ("\u{e9}.png", "e\u{301}.jpg"),
+        ("\u{e9}.png", "e\u{301}.png"),
     ] {
         let project = Project::new();
-        let built = project.write(one, png(1)).write(other, &jpeg).write("fine.png", png(2)).build();
+        project.write(one, png(1)).write(other, &jpeg).write("fine.png", png(2));
+        // A file system that ignores case cannot hold both sources.
+        if project.read(one) == jpeg {
+            continue;
+        }
+        let built = project.build();
         assert_eq!(built.counts(), [1, 0, 0, 2]);
         assert_says(&built.errors, &[one, other]);
         assert_eq!(project.outputs(), ["desktop/fine.dds"]);

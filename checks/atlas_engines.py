@@ -2,22 +2,16 @@
 """PixiJS and Phaser, in headless Chromium, draw every sprite of the corpus from hotpot's sheets."""
 
 import base64
-import functools
-import http.server
 import io
 import json
-import os
-import queue
 import shutil
-import signal
-import subprocess
-import threading
 import unittest
 from typing import Any
 
 import numpy as np
+from engine_browser import open_page
 from manual import make_sample, sample
-from PIL import Image
+from PIL import Image, ImageOps
 from support import CORPUS, ROOT, TOOLS, Check, corpus, hotpot
 
 MODULES = TOOLS / "sprite-engines/node_modules"
@@ -25,33 +19,12 @@ COLUMNS, CELL = 12, 130
 
 
 class Engines(Check):
-    def open_page(self, page: str) -> dict[str, Any]:
+    def open_with_engines(self, page: str) -> dict[str, Any]:
         """Serves the scratch folder to Chromium, and gives what the page posts back."""
         shutil.copy(MODULES / "pixi.js/dist/pixi.min.js", self.scratch / "pixi.js")
         shutil.copy(MODULES / "phaser/dist/phaser.min.js", self.scratch / "phaser.js")
-        results: queue.Queue[dict[str, Any]] = queue.Queue()
-
-        class Handler(http.server.SimpleHTTPRequestHandler):
-            def do_POST(self) -> None:
-                results.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-
-            def log_message(self, format: str, *args: Any) -> None:
-                pass
-
-        handler = functools.partial(Handler, directory=str(self.scratch))
-        with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            options = ["--headless", "--no-sandbox", "--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
-            options += ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
-            options += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-            options += [f"--user-data-dir={self.scratch / 'profile'}"]
-            command = ["chromium", *options, f"http://127.0.0.1:{server.server_port}/{page}"]
-            with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as browser:
-                try:
-                    return results.get(timeout=180)
-                finally:
-                    os.killpg(browser.pid, signal.SIGKILL)
-                    server.shutdown()
+        result: dict[str, Any] = open_page(self.scratch, page)
+        return result
 
     def draw(self, engine: str, rotate: bool) -> dict[str, Any]:
         options = ["--max-size=700", f"--rotate={str(rotate).lower()}"]
@@ -67,7 +40,7 @@ class Engines(Check):
         grid = {"names": names, "columns": COLUMNS, "cell": CELL, "sheets": pages}
         (self.scratch / "grid.json").write_text(json.dumps(grid))
         shutil.copy(ROOT / "checks/atlas/draw.html", self.scratch)
-        result = self.open_page(f"draw.html#{engine}")
+        result = self.open_with_engines(f"draw.html#{engine}")
         self.assertNotIn("error", result)
 
         drawn = Image.open(io.BytesIO(base64.b64decode(result["picture"].split(",")[1]))).convert("RGBA")
@@ -92,6 +65,26 @@ class Engines(Check):
         # Phaser parses turned frames, but does not support drawing them.
         self.draw("phaser", rotate=False)
 
+    def test_both_engines_stretch_a_nine_patch_between_its_borders(self) -> None:
+        def panel(width: int, height: int) -> Image.Image:
+            """Red borders of 3, 2, 5 and 4 texels, from the left and clockwise, around a blue middle."""
+            image = Image.new("RGBA", (width, height), "red")
+            image.paste("blue", (3, 2, width - 5, height - 4))
+            return image
+
+        source = ImageOps.expand(panel(16, 16), 1, (0, 0, 0, 0))
+        source.paste("black", (4, 0, 12, 1))
+        source.paste("black", (0, 3, 1, 13))
+        (self.scratch / "sprites").mkdir()
+        source.save(self.scratch / "sprites/panel.9.png")
+        hotpot("atlas", self.scratch / "sprites", "-o", self.scratch / "sheet.json")
+        shutil.copy(ROOT / "checks/atlas/nine-patch.html", self.scratch)
+        result = self.open_with_engines("nine-patch.html")
+        self.assertEqual(list(result), ["pixi", "phaser"], result)
+        for engine, url in result.items():
+            drawn = Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))).convert("RGBA")
+            self.assertEqual(drawn.tobytes(), panel(64, 48).tobytes(), engine)
+
     def test_the_manuals_sample(self) -> None:
         for name in "idle", "walk1", "walk2":
             make_sample(self.scratch / f"sprites/hero/{name}.png")
@@ -102,7 +95,7 @@ class Engines(Check):
         for name, code in {"PIXI": pixi, "PRELOAD": preload, "CREATE": create}.items():
             page = page.replace(f"/*{name}*/", code)
         (self.scratch / "sample.html").write_text(page)
-        self.assertEqual(self.open_page("sample.html"), {"pixi": [16, 2], "phaser": ["hero/idle.png", 16]})
+        self.assertEqual(self.open_with_engines("sample.html"), {"pixi": [16, 2], "phaser": ["hero/idle.png", 16]})
 
 
 if __name__ == "__main__":

@@ -86,6 +86,8 @@ export async function drawPanorama(job, record) {
     await record(file, async (drawing) => {
       const texture = await loadTexture(url, true);
       texture.mapping = THREE.EquirectangularReflectionMapping;
+      // KTX2Loader gives any uncompressed texture nearest filtering, whatever the file says.
+      texture.magFilter = THREE.LinearFilter;
       const scene = new THREE.Scene();
       scene.background = texture;
       drawing.pictures.background = drawAllAround(scene);

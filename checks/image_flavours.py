@@ -3,6 +3,7 @@
 
 import shlex
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +99,7 @@ class Flavours(Check):
 
     def test_tiffs_from_libtiff(self) -> None:
         plain, path, seen = self.scratch / "plain.tif", self.scratch / "a.tif", self.scratch / "seen.tif"
-        copies: list[tuple[str, list[Argument], int]] = [
+        copies: list[tuple[str, Sequence[Argument], int]] = [
             *(("1", ["tiffcp", "-c", scheme], 0) for scheme in ("g3", "g3:2d", "g3:2d:fill", "g4")),
             ("1", ["tiffcp", "-c", "g4", "-f", "lsb2msb", "-t", "-w", 32, "-l", 32], 0),
             ("RGB", ["tiffcp", "-c", "lzw:2", "-p", "separate", "-B"], 0),
@@ -155,8 +156,10 @@ class Flavours(Check):
             for kind in kinds.split():
                 with self.subTest(f"{name} {kind}"):
                     path, profile = self.scratch / f"a.{kind}", PROFILES / f"{name}.icc"
-                    extra = {"jpg": {"quality": 100, "subsampling": 0}, "webp": {"lossless": True}}.get(kind, {})
-                    self.photo.convert(mode).save(path, None, icc_profile=profile.read_bytes(), **extra)
+                    # Each format takes the options that it knows.
+                    best = {"quality": 100} if kind == "jpg" else {}
+                    stored = self.photo.convert(mode)
+                    stored.save(path, None, icc_profile=profile.read_bytes(), subsampling=0, lossless=True, **best)
                     with Image.open(path) as image:
                         flags = ImageCms.Flags.NOOPTIMIZE
                         shown = ImageCms.profileToProfile(image, str(profile), srgb, outputMode="RGB", flags=flags)

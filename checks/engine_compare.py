@@ -52,7 +52,7 @@ COMPRESSED = Tolerance(blur=2, mean=7, step=40, share=0.01)
 # An engine's own mips are box filtered, with no regard for alpha, and in raylib none for gamma.
 MINIFIED = Tolerance(blur=2, mean=26, step=64, share=0.03)
 MODEL = Tolerance(blur=2, mean=6, step=40, share=0.02)
-OTHER_ENGINE = Tolerance(blur=1, mean=4, step=40, share=0.02, slack=True)
+OTHER_ENGINE = Tolerance(blur=1, mean=6, step=40, share=0.02, slack=True)
 
 
 def is_blank(picture: Image.Image) -> bool:

@@ -35,6 +35,8 @@ COLORS = ["rest, color", "rest, raw color"]
 MISREAD = {
     # It ignores a blend shape's own weight, and joins the keys of a curve with straight lines.
     "maya_blend_shape_cube": [*COLORS, "rest, normals", "rest, shape", "clip 0, shape"],
+    # A joint inherits its parent's animated scale, though the file says that it does not.
+    "maya_game_sausage": ["clip 2, shape"],
     # It takes Maya's transparency map for opacity.
     "maya_textured_cube": COLORS,
     # It does not read ZBrush's vertex colours.

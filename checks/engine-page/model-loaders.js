@@ -29,7 +29,11 @@ function takeColorsAsLinear(scene) {
   /** @type {Set<THREE.MeshPhongMaterial>} */
   const materials = new Set();
   scene.traverse((object) => object instanceof THREE.Mesh && [object.material].flat().forEach((material) => materials.add(material)));
-  materials.forEach((material) => material.color.convertLinearToSRGB());
+  for (const { name, color } of materials) {
+    // Where the file has no material, three.js makes up a grey one, and glTF's is white.
+    if (name === THREE.Loader.DEFAULT_MATERIAL_NAME) color.set("white");
+    else color.convertLinearToSRGB();
+  }
 }
 
 /** @param {string} url @param {THREE.LoadingManager} manager @returns {Promise<Model>} */

@@ -67,6 +67,10 @@ function frame(model) {
   const { center, radius } = bounds.getBoundingSphere(new THREE.Sphere());
   const reach = radius > 0 ? radius : 1;
   const camera = new THREE.OrthographicCamera(-reach, reach, reach, -reach, reach / 2, 4 * reach);
+  // A crowd is seen from close by, or each of its members would be a pixel or two.
+  const members = meshesOf(model.scene).reduce((sum, mesh) => sum + mesh.count, 0);
+  camera.zoom = members >= 100 ? 6 : 1;
+  camera.updateProjectionMatrix();
   // A floor full of things is seen from above.
   const size = bounds.getSize(new THREE.Vector3());
   const height = 4 * size.y < Math.min(size.x, size.z) ? 5 : 0.8;

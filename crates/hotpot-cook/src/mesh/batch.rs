@@ -2,139 +2,166 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
-use hotpot_runtime::mesh::{Matrix, NONE, Semantic, Topology};
+use glam::{DAffine3, DVec3};
+use hotpot_runtime::mesh::{Bounds, NONE, Semantic};
 use rayon::prelude::*;
 
-use super::geometry::{gather_groups, renumber, unit_or};
-use super::scene::{Geometry, Key, MAX_ELEMENTS, Scene, Vertices};
-use super::space::reverse_triangles;
+use super::bake::{self, MAX_BAKED_INDICES};
+use super::scene::{Geometry, Material, Node, Scene, Vertices};
+use super::{Container, Recipe, instances, prune};
 use crate::Result;
 use crate::error::bail;
 
-/// Batching multiplies a small file by its instances, so it has a lower limit than reading does.
-const MAX_BATCHED_INDICES: usize = MAX_ELEMENTS / 4;
-
-/// The part of a mesh that has one material, with only the vertices that it uses.
-struct Piece {
-    topology: Topology,
-    material: u32,
-    vertices: Vertices,
-    indices: Vec<u32>,
-}
+/// Where a material keeps its one length that nodes scale.
+const THICKNESS: &str = "/KHR_materials_volume/thicknessFactor";
 
 /// Replaces every instance that cannot move or deform with its share of one new mesh, which has one
 /// group for each material. Nodes that only placed those instances go.
-pub fn merge_static(scene: &mut Scene) -> Result<()> {
-    let mut moves = scene.moving_nodes();
-    let mut is_needed = moves.clone();
-    let mut has_children = vec![false; moves.len()];
-    let mut instances = vec![Vec::new(); scene.meshes.len()];
-    let worlds = scene.world_matrices();
-    for (index, node) in scene.nodes.iter().enumerate() {
-        if node.parent != NONE {
-            moves[index] |= moves[node.parent as usize];
-            has_children[node.parent as usize] = true;
-        }
-    }
-    for (index, node) in scene.nodes.iter_mut().enumerate() {
-        let mesh = scene.meshes.get(node.mesh as usize);
-        if mesh.is_some_and(|mesh| mesh.morphs.is_empty()) && node.skin == NONE && !moves[index] {
-            instances[std::mem::replace(&mut node.mesh, NONE) as usize].push(worlds[index]);
-        } else {
-            // An empty leaf is a marker that a game may look for.
-            is_needed[index] |= node.mesh != NONE || !has_children[index];
-        }
-        is_needed[index] |= !node.passthrough.is_empty();
-    }
-    for index in (0..scene.nodes.len()).rev() {
-        if is_needed[index] && scene.nodes[index].parent != NONE {
-            is_needed[scene.nodes[index].parent as usize] = true;
-        }
-    }
-    scene.reorder_nodes(
-        &(0..).zip(is_needed).filter_map(|(node, kept)| kept.then_some(node)).collect::<Vec<_>>(),
-    );
+pub fn merge_static(scene: &mut Scene, recipe: &Recipe) -> Result<()> {
+    let is_static = static_nodes(scene);
+    let has_attributes = |node: &Node| node.instances.as_ref().is_some_and(|all| !all.attributes.is_empty());
+    instances::expand(scene, |index, node| is_static[index] && !has_attributes(node));
+    let has_volumes = recipe.container == Container::Glb;
+    let worlds = take_instances(scene, has_volumes);
 
-    let pieces_of = |geometry: &Geometry| -> Vec<_> {
-        let placed = gather_groups(geometry)
-            .into_iter()
-            .filter(|((mesh, _), _)| !instances[*mesh as usize].is_empty());
-        let piece = |((mesh, material), mut indices): (_, Vec<u32>)| {
-            let vertices = geometry.vertices.gather(&renumber(&mut indices));
-            (mesh, Piece { topology: geometry.topology, material, vertices, indices })
-        };
-        placed.map(piece).collect()
+    let pieces = bake::pieces(scene, |mesh| !worlds[mesh].is_empty());
+    let placed = || {
+        pieces
+            .iter()
+            .zip(&worlds)
+            .flat_map(|(pieces, worlds)| pieces.iter().map(move |piece| (piece, worlds)))
     };
-    let pieces: Vec<_> = scene.geometries.par_iter().flat_map_iter(pieces_of).collect();
-    let size =
-        |(mesh, piece): &(u32, Piece)| piece.indices.len() as u64 * instances[*mesh as usize].len() as u64;
-    if pieces.iter().map(size).sum::<u64>() > MAX_BATCHED_INDICES as u64 {
-        bail!("batching would make more than {MAX_BATCHED_INDICES} indices: set batch = false");
+    if placed().map(|(piece, worlds)| piece.indices.len() as u64 * worlds.len() as u64).sum::<u64>()
+        > MAX_BAKED_INDICES
+    {
+        bail!("batching would make more than {MAX_BAKED_INDICES} indices: set batch = false");
     }
-    let mut batches = BTreeMap::<_, Vec<_>>::new();
-    for (mesh, piece) in &pieces {
-        let batch = batches.entry((piece.material, piece.topology)).or_default();
-        batch.extend(instances[*mesh as usize].iter().map(|world| (piece, world)));
-    }
-
-    // The groups of a mesh that no node places any more are dropped when parts are built.
-    let mut is_baked_away: Vec<bool> = instances.iter().map(|worlds| !worlds.is_empty()).collect();
-    for node in scene.nodes.iter().filter(|node| node.mesh != NONE) {
-        is_baked_away[node.mesh as usize] = false;
-    }
-    for group in scene.geometries.iter_mut().flat_map(|geometry| &mut geometry.groups) {
-        if is_baked_away[group.mesh as usize] {
-            group.mesh = NONE;
+    let (mut batches, mut scaled_materials) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    for (piece, worlds) in placed() {
+        let own = piece.groups[0].material;
+        let is_thick = has_volumes && scene.materials.get(own as usize).is_some_and(is_thick);
+        for world in worlds {
+            let material = match even_scale(world) {
+                Some(scale) if is_thick && (scale - 1.0).abs() > 1e-4 => *scaled_materials
+                    .entry((own, (scale as f32).to_bits() >> 8))
+                    .or_insert_with(|| add_scaled_material(scene, own, scale)),
+                _ => own,
+            };
+            batches.entry((material, piece.topology, &piece.variants)).or_default().push((piece, world));
         }
     }
+    if batches.is_empty() {
+        return Ok(());
+    }
+
+    let origin = bake::origin_of(placed().flat_map(|(piece, worlds)| {
+        let bounds = piece.vertices.positions.iter().copied().fold(Bounds::EMPTY, Bounds::with_point);
+        worlds.iter().map(move |world| (bounds, world))
+    }));
     let mesh = scene.add_object("batch");
+    let node = scene.nodes.last_mut().expect("it was just added");
+    node.set_translation(origin);
+    node.is_synthetic = true;
     let merged = batches
         .into_par_iter()
-        .map(|((material, topology), batch)| merge(topology, &batch).with_group(mesh, material));
+        .map(|((material, ..), batch)| merge(&batch, origin).with_group(mesh, material));
     scene.geometries.par_extend(merged);
+    prune::unplaced_meshes(scene);
     Ok(())
 }
 
-fn merge(topology: Topology, instances: &[(&Piece, &Matrix)]) -> Geometry {
-    let mut merged = Geometry::new(topology, Vertices::default(), Vec::new());
+/// For each node, whether it is in the default scene alone, and nothing moves it.
+fn static_nodes(scene: &Scene) -> Vec<bool> {
+    let moves = scene.moving_nodes();
+    scene.inherit(|index, above: Option<&bool>| {
+        let is_in_default =
+            || scene.nodes[index].scenes.iter().all(|&listing| listing == scene.default_scene);
+        !moves[index] && above.copied().unwrap_or_else(is_in_default)
+    })
+}
+
+/// Takes the meshes that can be baked off their nodes, and returns the transforms of each mesh.
+fn take_instances(scene: &mut Scene, has_volumes: bool) -> Vec<Vec<DAffine3>> {
+    // A thickness is one number, so it can follow only an even scale, and only that of a default material.
+    let (mut is_thick_mesh, mut varies_thickness) =
+        (vec![false; scene.meshes.len()], vec![false; scene.meshes.len()]);
+    let thick = |material: u32| has_volumes && scene.materials.get(material as usize).is_some_and(is_thick);
+    for geometry in &scene.geometries {
+        let varies = geometry.variants.iter().any(|variant| thick(variant.material));
+        for group in geometry.groups.iter().filter(|group| group.mesh != NONE) {
+            is_thick_mesh[group.mesh as usize] |= thick(group.material);
+            varies_thickness[group.mesh as usize] |= varies;
+        }
+    }
+    let (is_static, is_parent, worlds) = (static_nodes(scene), scene.parent_nodes(), scene.world_affines());
+    let mut is_needed = scene.moving_nodes();
+    let mut taken = vec![Vec::new(); scene.meshes.len()];
+    for (index, node) in scene.nodes.iter_mut().enumerate() {
+        let (mesh, world) = (node.mesh as usize, worlds[index]);
+        let is_rigid = scene.meshes.get(mesh).is_some_and(|mesh| mesh.morphs.is_empty()) && node.skin == NONE;
+        if is_rigid
+            && is_static[index]
+            && node.instances.is_none()
+            && !varies_thickness[mesh]
+            && (!is_thick_mesh[mesh] || even_scale(&world).is_some())
+        {
+            node.remove_mesh();
+            taken[mesh].push(world);
+        } else {
+            // An empty leaf is a marker that a game may look for.
+            is_needed[index] |= node.mesh != NONE || !is_parent[index];
+        }
+        is_needed[index] |= !node.passthrough.is_empty();
+    }
+    scene.retain_nodes(is_needed);
+    taken
+}
+
+fn is_thick(material: &Material) -> bool {
+    let thickness = material.passthrough.get("extensions").and_then(|all| all.pointer(THICKNESS)?.as_f64());
+    thickness.is_some_and(|thickness| thickness > 0.0)
+}
+
+/// The factor by which a transform scales every axis, if there is one.
+fn even_scale(world: &DAffine3) -> Option<f64> {
+    let scales = DVec3::from([0, 1, 2].map(|axis| world.matrix3.col(axis).length()));
+    (scales.min_element() >= 0.999 * scales.max_element()).then(|| scales.element_sum() / 3.0)
+}
+
+fn add_scaled_material(scene: &mut Scene, index: u32, scale: f64) -> u32 {
+    let mut material = scene.materials[index as usize].clone();
+    if let Some(thickness) = material.passthrough["extensions"].pointer_mut(THICKNESS) {
+        *thickness = (thickness.as_f64().unwrap_or(0.0) * scale).into();
+    }
+    scene.materials.push(material);
+    scene.materials.len() as u32 - 1
+}
+
+/// One geometry of all the instances, around `origin`.
+fn merge(instances: &[(&Geometry, &DAffine3)], origin: DVec3) -> Geometry {
+    let first = instances[0].0;
+    let mut merged = Geometry::new(first.topology, Vertices::default(), Vec::new());
+    merged.variants.clone_from(&first.variants);
     for &semantic in Semantic::ALL.iter().filter(|&&semantic| semantic < Semantic::Joints) {
         if instances.iter().any(|(piece, _)| piece.vertices.has(semantic)) {
             merged.vertices.add(semantic, Vec::new());
         }
     }
-    for &(piece, world) in instances {
-        let (first_vertex, first_index) = (merged.vertices.positions.len() as u32, merged.indices.len());
-        let mirrors = world.mirrors();
-        merged.indices.extend(piece.indices.iter().map(|index| first_vertex + index));
-        if mirrors && topology == Topology::Triangles {
-            reverse_triangles(&mut merged.indices[first_index..]);
-        }
-        merged
-            .vertices
-            .positions
-            .extend(piece.vertices.positions.iter().map(|&position| world.point(position)));
+    for &(piece, &world) in instances {
+        let start = (merged.vertices.positions.len(), merged.indices.len());
+        merged.indices.extend(piece.indices.iter().map(|index| start.0 as u32 + index));
+        merged.vertices.positions.extend(&piece.vertices.positions);
         for stream in &mut merged.vertices.streams {
-            let (out, semantic) = (&mut stream.values, stream.key.semantic());
-            match (piece.vertices.stream(Key::Plain(semantic)), semantic) {
-                (Some(normals), Semantic::Normal) => {
-                    let turn = |&normal| unit_or(world.normal(normal).into(), Vec3::Y).to_array();
-                    out.extend(normals.rows().iter().flat_map(turn));
-                }
-                (Some(tangents), Semantic::Tangent) => {
-                    out.extend(tangents.rows().iter().flat_map(|&[x, y, z, w]| {
-                        unit_or(world.vector([x, y, z]).into(), Vec3::X)
-                            .extend(if mirrors { -w } else { w })
-                            .to_array()
-                    }))
-                }
-                (Some(own), _) => out.extend(&own.values),
-                (None, _) => {
-                    let neutral = &neutral(semantic)[..semantic.components()];
-                    out.extend(piece.vertices.positions.iter().flat_map(|_| neutral));
+            match piece.vertices.stream(stream.key) {
+                Some(own) => stream.values.extend(&own.values),
+                None => {
+                    let neutral = &neutral(stream.key.semantic())[..stream.key.width()];
+                    stream.values.extend(piece.vertices.positions.iter().flat_map(|_| neutral));
                 }
             }
         }
+        let matrix = bake::to_matrix(DAffine3 { translation: world.translation - origin, ..world });
+        bake::transform(&mut merged, start, |_| matrix);
     }
     merged
 }

@@ -4,13 +4,17 @@
 //! tangents, welded, batched, brought to the target's conventions, cut into parts, reordered, and
 //! only then encoded, straight into the output.
 
+mod bake;
 mod batch;
 mod colors;
 mod compression;
 mod geometry;
 mod images;
+mod instances;
 mod materials;
 mod parts;
+mod prune;
+mod raylib;
 mod read;
 mod recipe;
 mod scene;
@@ -18,11 +22,12 @@ mod settings;
 mod source;
 mod space;
 mod target;
+mod visibility;
 mod write;
 
 use std::collections::BTreeMap;
 
-use hotpot_runtime::mesh::{Model, Topology};
+use hotpot_runtime::mesh::{Model, NONE, Topology};
 pub use images::{Embedded, ImageTraits, Texture};
 pub use read::is_lua_mesh;
 pub use recipe::{Recipe, Space};
@@ -36,7 +41,7 @@ use read::Wanted;
 use scene::Scene;
 
 /// Changes whenever the same sources and recipe would cook to different bytes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Where each of a model's textures was cooked to: from [`Texture::key`] to a path, with `/`
 /// separators, from the cooked model's folder.
@@ -150,11 +155,30 @@ fn open(bytes: &[u8], level: usize) -> Result<Model<'_>> {
     Ok(model)
 }
 
+/// Leaves out what is hidden, and what the output has no way to draw.
+fn keep_what_is_drawn(scene: &mut Scene, recipe: &Recipe) -> Result<()> {
+    if !recipe.several_scenes {
+        prune::other_scenes(scene);
+    }
+    if recipe.container == Container::Hmesh || recipe.flat {
+        prune::variants(scene);
+    }
+    visibility::apply(scene)?;
+    prune::unplaced_meshes(scene);
+    instances::expand_unloadable(scene, recipe.gpu_instancing);
+    Ok(())
+}
+
 fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Option<&Links>) -> Result<Cooked> {
     if !recipe.ignored.is_empty() {
         let (extension, ignored) = (recipe.container.extension(), recipe.ignored.join(", "));
         scene.warn(format!("these settings do not apply to a .{extension} file, and are ignored: {ignored}"));
     }
+    keep_what_is_drawn(&mut scene, recipe)?;
+    // A file of only spawn points, cameras or lights is a model too.
+    let has_markers = scene.nodes.iter().any(|node| {
+        node.mesh == NONE && (!node.name.is_empty() || node.parent != NONE || !node.passthrough.is_empty())
+    });
     let source_space = Space {
         handedness: recipe.source_handedness.unwrap_or(scene.space.handedness),
         winding: recipe.source_winding.unwrap_or(scene.space.winding),
@@ -164,20 +188,29 @@ fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Optio
     materials::convert(&mut scene, files, links.is_some());
     space::to_gltf(&mut scene, source_space, recipe.scale);
     images::place(&mut scene, files, recipe, links)?;
+    prune::unused_materials(&mut scene);
     if recipe.merge_materials {
         materials::merge(&mut scene);
     }
     geometry::complete(&mut scene, recipe)?;
     if recipe.batch {
-        batch::merge_static(&mut scene)?;
+        batch::merge_static(&mut scene, recipe)?;
+        prune::unused_materials(&mut scene);
+    }
+    if recipe.flat {
+        raylib::adapt(&mut scene)?;
     }
     space::from_gltf(&mut scene, recipe.space);
 
     let parts = parts::build(&mut scene, recipe);
-    if parts.is_empty() && scene.clips.is_empty() {
-        bail!("there is nothing to cook: it has no triangles, lines, points or animations");
+    if parts.is_empty() && scene.clips.is_empty() && !has_markers {
+        bail!("there is nothing to cook: it has no triangles, lines, points, animations or markers");
     }
-    let encoded = write::Encoded::plan(&scene.geometries, &parts, recipe)?;
+    let mut warnings = std::mem::take(&mut scene.warnings);
+    let (encoded, rounding) = match recipe.container {
+        Container::Hmesh => (write::Encoded::plan(&scene.geometries, &parts, recipe)?, None),
+        Container::Glb => write::plan_glb(&scene, &parts, recipe)?,
+    };
     let count = |topology: Topology| {
         let matching = parts.iter().filter(|part| part.topology == topology);
         matching.map(|part| part.indices.len() / topology.corners()).sum()
@@ -192,10 +225,9 @@ fn cook_scene(mut scene: Scene, files: &dyn Files, recipe: &Recipe, links: Optio
         position_error: encoded.position_error,
         uv_error: encoded.uv_error,
     };
-    let mut warnings = std::mem::take(&mut scene.warnings);
     let bytes = match recipe.container {
         Container::Hmesh => write::hmesh(&scene, &encoded, recipe, &mut warnings)?,
-        Container::Glb => write::glb(&scene, &encoded, recipe)?,
+        Container::Glb => write::glb(&scene, &encoded, rounding, recipe)?,
     };
     let mut seen = std::collections::BTreeSet::new();
     warnings.retain(|warning| seen.insert(warning.clone()));

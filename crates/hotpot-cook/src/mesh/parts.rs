@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use hotpot_runtime::mesh::{AlphaMode, NONE, Property, Semantic, Topology};
+use glam::Vec3;
+use hotpot_runtime::mesh::{AlphaMode, Bounds, NONE, Property, Semantic, Topology};
 use rayon::prelude::*;
 
 use super::Recipe;
-use super::geometry::{self, Lod, Meshlets};
+use super::geometry::{self, Lod, Meshlets, Surface};
 use super::scene::{GRAIN, Key, Scene, Vertices, gather};
 use super::space::reverse_triangles;
 
@@ -73,11 +74,16 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
 
     parts.par_chunk_by_mut(|a, b| a.mesh == b.mesh).for_each(|parts| {
         let has_seams = parts.len() > 1;
+        let points = parts.iter().filter(|_| recipe.lods > 0).flat_map(|part| {
+            let positions = &scene.geometries[part.geometry].vertices.positions;
+            part.vertices.iter().map(|&vertex| positions[vertex as usize])
+        });
+        let size = Vec3::from(points.fold(Bounds::EMPTY, Bounds::with_point).size()).max_element();
         let triangles = parts.par_iter_mut().filter(|part| part.topology == Topology::Triangles);
-        triangles.for_each(|part| part.finish(&scene.geometries[part.geometry].vertices, recipe, has_seams));
+        triangles.for_each(|part| part.finish(scene, recipe, size, has_seams));
     });
     if recipe.lods > 0 && parts.iter().all(|part| part.lods.is_empty()) {
-        scene.warn("there are no levels of detail, as nothing can be simplified");
+        scene.warn("there are no levels of detail, as nothing can be simplified without losing its shape");
     }
     remove_empty_meshes(scene, &mut parts);
     parts
@@ -85,11 +91,21 @@ pub fn build(scene: &mut Scene, recipe: &Recipe) -> Vec<Part> {
 
 impl Part {
     /// Adds levels of detail and meshlets to triangles, and gives them their final winding.
-    fn finish(&mut self, pool: &Vertices, recipe: &Recipe, has_seams: bool) {
+    fn finish(&mut self, scene: &Scene, recipe: &Recipe, mesh_size: f32, keeps_border: bool) {
         if recipe.lods > 0 || recipe.meshlets {
+            let (pool, material) =
+                (&scene.geometries[self.geometry].vertices, scene.materials.get(self.material as usize));
             let positions = gather(&pool.positions, &self.vertices);
+            let surface = Surface {
+                indices: &self.indices,
+                positions: &positions,
+                pool: (pool, &self.vertices),
+                mesh_size,
+                is_textured: material.is_some_and(|material| material.all_textures().next().is_some()),
+                keeps_border,
+            };
             (self.lods, self.meshlets) = rayon::join(
-                || geometry::simplify(&self.indices, &positions, recipe.lods, has_seams),
+                || geometry::simplify(&surface, recipe.lods),
                 || {
                     if recipe.meshlets {
                         geometry::meshlets(&self.indices, &positions)
@@ -151,7 +167,7 @@ fn remove_empty_meshes(scene: &mut Scene, parts: &mut [Part]) {
     for node in &mut scene.nodes {
         node.mesh = new_index.get(node.mesh as usize).copied().unwrap_or(NONE);
         if node.mesh == NONE {
-            node.skin = NONE;
+            node.remove_mesh();
         }
     }
     for clip in &mut scene.clips {

@@ -74,6 +74,12 @@ pub struct Recipe {
     /// Whether triangles stay in the source's order, as when a cooked file is decoded or described.
     #[serde(skip)]
     pub keeps_order: bool,
+    /// Whether the output may hold GPU instances.
+    pub gpu_instancing: bool,
+    /// Whether it may hold more scenes than the default one.
+    pub several_scenes: bool,
+    /// Whether it is for a loader that flattens the nodes, as raylib's does.
+    pub flat: bool,
     /// The images that a `.glb` may refer to, best first.
     pub glb_images: Vec<GlbImage>,
     /// The settings that the container has no use for, which cooking warns of.
@@ -168,6 +174,9 @@ impl Recipe {
             lods: if is_glb { 0 } else { lods },
             meshlets: meshlets && !is_glb,
             compress: compress && is_glb,
+            gpu_instancing: is_glb && target.gpu_instancing,
+            several_scenes: is_glb && target.several_scenes,
+            flat: is_glb && target.flat,
             glb_images: if is_glb { target.glb_images.clone() } else { Vec::new() },
             ignored: ignored
                 .into_iter()

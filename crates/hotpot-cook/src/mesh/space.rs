@@ -4,11 +4,11 @@
 //! behind. Between the reader and the finished parts, triangles always run so that the cross product
 //! of their edges points out of their front.
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec3};
 use hotpot_runtime::mesh::{Matrix, Property, Semantic, TextureUse, Transform};
 use rayon::prelude::*;
 
-use super::scene::{GRAIN, Geometry, Key, Scene};
+use super::scene::{GRAIN, Geometry, Key, Node, Scene};
 use super::{Handedness, Space, UpAxis, UvOrigin, Winding};
 
 impl Space {
@@ -33,6 +33,23 @@ pub fn to_gltf(scene: &mut Scene, space: Space, scale: f32) {
         scene.geometries.iter_mut().for_each(reverse_geometry);
     }
     convert(scene, space.axes().transpose(), scale, space.uv_origin);
+    aim_cameras_and_lights(scene, space.axes().transpose());
+}
+
+/// A change of axes turns each node's own axes too, and cameras and lights point along those. They move to
+/// children that turn them back.
+fn aim_cameras_and_lights(scene: &mut Scene, axes: Mat3) {
+    if axes == Mat3::IDENTITY {
+        return;
+    }
+    let rotation = Quat::from_mat3(&Mat3 { x_axis: axes.x_axis * axes.determinant(), ..axes }).into();
+    for parent in 0..scene.nodes.len() as u32 {
+        let passthrough = scene.nodes[parent as usize].take_camera_and_light();
+        if !passthrough.is_empty() {
+            let local = Transform { rotation, ..Transform::IDENTITY };
+            scene.nodes.push(Node { parent, local, passthrough, ..Node::default() });
+        }
+    }
 }
 
 /// Brings a scene from glTF's conventions to those of `space`, but for [`Space::is_inverted`].
@@ -63,12 +80,12 @@ fn convert(scene: &mut Scene, axes: Mat3, scale: f32, other_origin: UvOrigin) {
     let change = Change { axes, scale, sign: axes.determinant() };
     scene.geometries.par_iter_mut().for_each(|geometry| change.geometry(geometry));
     for node in &mut scene.nodes {
-        let Transform { translation, rotation, scale } = node.local;
-        node.local = Transform {
-            translation: change.point(translation),
-            rotation: change.axial(rotation),
-            scale: change.extents(scale),
-        };
+        let translation = axes.as_dmat3() * node.translation() * f64::from(scale);
+        node.local = change.transform(node.local);
+        node.set_translation(translation);
+        for transform in node.instances.iter_mut().flat_map(|instances| &mut instances.transforms) {
+            *transform = change.transform(*transform);
+        }
     }
     for matrix in scene.skins.iter_mut().flat_map(|skin| &mut skin.inverse_binds) {
         *matrix = change.matrix(*matrix);
@@ -81,12 +98,6 @@ fn convert(scene: &mut Scene, axes: Mat3, scale: f32, other_origin: UvOrigin) {
             Property::Weights => {}
         }
     }
-    let aims = |node: &super::scene::Node| node.passthrough.keys().any(|key| key != "extras");
-    if axes != Mat3::IDENTITY && scene.nodes.iter().any(aims) {
-        scene.warn("cameras and lights cannot follow a change of axes, and are left out");
-        scene.nodes.iter_mut().for_each(|node| node.passthrough.retain(|key, _| key == "extras"));
-        scene.passthrough.retain(|key, _| key == "extras");
-    }
 }
 
 fn update<const N: usize>(values: &mut [f32], change: impl Fn([f32; N]) -> [f32; N] + Sync) {
@@ -96,7 +107,8 @@ fn update<const N: usize>(values: &mut [f32], change: impl Fn([f32; N]) -> [f32;
 fn flip_v(scene: &mut Scene) {
     for stream in scene.geometries.iter_mut().flat_map(|geometry| &mut geometry.vertices.streams) {
         if Semantic::UVS.contains(&stream.key.semantic()) {
-            update(&mut stream.values, |[u, v]| [u, 1.0 - v]);
+            let top = if matches!(stream.key, Key::Morph(..)) { 0.0 } else { 1.0 };
+            update(&mut stream.values, |[u, v]| [u, top - v]);
         }
     }
     for material in &mut scene.materials {
@@ -134,6 +146,14 @@ impl Change {
         (self.axes * Vec3::new(x, y, z) * self.sign).extend(w).into()
     }
 
+    fn transform(&self, Transform { translation, rotation, scale }: Transform) -> Transform {
+        Transform {
+            translation: self.point(translation),
+            rotation: self.axial(rotation),
+            scale: self.extents(scale),
+        }
+    }
+
     fn matrix(&self, matrix: Matrix) -> Matrix {
         let axes = Mat4::from_mat3(self.axes);
         let mut turned = axes * Mat4::from_cols_array_2d(&{ matrix.0 }) * axes.transpose();
@@ -146,13 +166,13 @@ impl Change {
         for stream in &mut geometry.vertices.streams {
             match stream.key {
                 Key::Morph(_, Semantic::Position) => update(&mut stream.values, |delta| self.point(delta)),
-                Key::Morph(..) | Key::Plain(Semantic::Normal) => {
+                Key::Morph(_, Semantic::Normal | Semantic::Tangent) | Key::Plain(Semantic::Normal) => {
                     update(&mut stream.values, |vector| self.direction(vector));
                 }
                 Key::Plain(Semantic::Tangent) => update(&mut stream.values, |[x, y, z, w]| {
                     Vec3::from(self.direction([x, y, z])).extend(w * self.sign).into()
                 }),
-                Key::Plain(_) => {}
+                _ => {}
             }
         }
         if self.sign < 0.0 {

@@ -66,6 +66,12 @@ pub struct Target {
     pub convention: Convention,
     /// Whether a `.glb` may use `EXT_meshopt_compression`.
     pub meshopt: bool,
+    /// Whether it may use `EXT_mesh_gpu_instancing`.
+    pub gpu_instancing: bool,
+    /// Whether scenes other than the default one can be loaded from it.
+    pub several_scenes: bool,
+    /// Whether the loader, like raylib's, flattens the nodes and animates only the joints of one skin.
+    pub flat: bool,
     /// The images that a `.glb` may refer to, best first.
     pub glb_images: Vec<GlbImage>,
 }
@@ -82,6 +88,9 @@ impl Default for Target {
             vertex_color_space: None,
             convention: Convention::Gl,
             meshopt: true,
+            gpu_instancing: true,
+            several_scenes: true,
+            flat: false,
             glb_images: vec![GlbImage::Png, GlbImage::Jpeg],
         }
     }

@@ -3,6 +3,7 @@
 mod clean;
 mod lods;
 mod meshlets;
+mod morphs;
 mod normals;
 mod regions;
 mod renumber;
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 
 pub use clean::{Influences, unit_or};
 use hotpot_runtime::mesh::{NONE, Property, Semantic, Slot, Topology};
-pub use lods::{Lod, simplify};
+pub use lods::{Lod, Surface, simplify};
 pub use meshlets::{Meshlets, meshlets};
 use rayon::prelude::*;
 pub use renumber::renumber;
@@ -24,7 +25,7 @@ pub use reorder::reorder;
 pub use split::split;
 pub use triangulate::{Triangulator, check_face};
 
-use super::scene::{Geometry, Key, Material, Scene};
+use super::scene::{Geometry, Key, Material, Scene, Stream};
 use super::{Attribute, Container, Normals, Recipe};
 use crate::Result;
 
@@ -56,6 +57,12 @@ fn complete_one(
     let had_tangents = geometry.vertices.has(Semantic::Tangent);
     geometry.vertices.streams.retain(|stream| keeps(recipe, stream.key));
     let mut warnings = Vec::new();
+    let is_unheld =
+        |stream: &Stream| matches!(stream.key, Key::Morph(_, semantic) if semantic > Semantic::Tangent);
+    if recipe.container == Container::Hmesh && geometry.vertices.streams.iter().any(is_unheld) {
+        geometry.vertices.streams.retain(|stream| !is_unheld(stream));
+        warnings.push("an .hmesh has no place for morphs of UVs or colours, which a .glb would keep");
+    }
     let lacks_normals = clean::clean(geometry, recipe, &mut warnings)?;
     let is_triangles = geometry.topology == Topology::Triangles;
     if lacks_normals && is_triangles && recipe.normals != Normals::None {
@@ -66,18 +73,23 @@ fn complete_one(
         weld::weld(geometry);
     }
 
-    let used = geometry.groups.iter().filter_map(|group| materials.get(group.material as usize));
+    if is_triangles && (lacks_normals || geometry.normals_follow_morphs) {
+        morphs::turn_normals(geometry);
+    }
+
+    let used = geometry.materials().filter_map(|material| materials.get(material as usize));
     let textures = used.flat_map(Material::all_textures);
     let normal_map_set = textures.clone().find(|texture| texture.slot == Slot::Normal).map(|map| map.uv_set);
     let sets_needed = textures.map(|texture| usize::from(texture.uv_set) + 1).max().unwrap_or(0);
     let wants_tangents = recipe.tangents.unwrap_or(had_tangents || normal_map_set.is_some());
-    if wants_tangents
-        && is_triangles
-        && recipe.keeps(Attribute::Tangent)
-        && !geometry.vertices.has(Semantic::Tangent)
-        && !tangents::generate(geometry, Semantic::UVS[usize::from(normal_map_set.unwrap_or(0))])
-    {
-        warnings.push("tangents are left out where there are no texture coordinates to make them from");
+    let uvs = Semantic::UVS[usize::from(normal_map_set.unwrap_or(0))];
+    if wants_tangents && is_triangles && recipe.keeps(Attribute::Tangent) {
+        let are_made = !geometry.vertices.has(Semantic::Tangent);
+        if are_made && !tangents::generate(geometry, uvs) {
+            warnings.push("tangents are left out where there are no texture coordinates to make them from");
+        } else if are_made || geometry.normals_follow_morphs {
+            morphs::turn_tangents(geometry, uvs);
+        }
     }
     if recipe.container == Container::Glb {
         fill_gaps(geometry, &Semantic::UVS, sets_needed, 0.0);

@@ -1,11 +1,15 @@
 //! What every reader makes and every writer takes.
 
 mod material;
+mod node;
+mod transform;
 
-use hotpot_runtime::mesh::{Interpolation, Matrix, NONE, Property, Semantic, Topology, Transform};
+use hotpot_runtime::mesh::{Interpolation, Matrix, NONE, Property, Semantic, Topology};
 pub use material::*;
+pub use node::{Instances, Node, Switches, Visibility};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
+pub use transform::{decompose, nearest_rotation, unit_rotation};
 
 use super::{Space, UvOrigin};
 
@@ -35,14 +39,16 @@ pub struct Scene {
     pub passthrough: Passthrough,
     /// A glTF file's copyright and the extras beside it, where sites put the author and licence.
     pub asset: Passthrough,
-    /// The name and extras of the glTF scene that is cooked.
-    pub default_scene: Passthrough,
+    /// The name and extras of each glTF scene. Other formats have none, which stands for one.
+    pub scenes: Vec<Passthrough>,
+    pub default_scene: u32,
     /// The other files that were read.
     pub companions: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 /// Points, lines or triangles over one pool of vertices.
+#[derive(Clone)]
 pub struct Geometry {
     pub topology: Topology,
     pub vertices: Vertices,
@@ -51,6 +57,19 @@ pub struct Geometry {
     /// Runs of `indices`, in order and covering them all.
     pub groups: Vec<Group>,
     pub smoothing: Smoothing,
+    /// Whether the source's program makes normals anew as morph targets move the vertices.
+    pub normals_follow_morphs: bool,
+    /// The materials that take the place of every group's under `KHR_materials_variants`.
+    pub variants: Vec<VariantMapping>,
+    /// The extras of a glTF primitive.
+    pub passthrough: Passthrough,
+}
+
+/// A material, and the variants of the model that show it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VariantMapping {
+    pub material: u32,
+    pub variants: Vec<u32>,
 }
 
 /// Corners that go to one mesh, with one material.
@@ -81,7 +100,7 @@ pub struct Vertices {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Plain(Semantic),
-    /// What a morph target adds to positions, normals or tangents.
+    /// What a morph target adds to an attribute. For tangents, that is to their direction.
     Morph(u32, Semantic),
 }
 
@@ -103,18 +122,6 @@ pub struct Mesh {
     pub passthrough: Passthrough,
 }
 
-#[derive(Clone)]
-pub struct Node {
-    pub name: String,
-    pub parent: u32,
-    pub mesh: u32,
-    pub skin: u32,
-    pub local: Transform,
-    /// Morph weights, where they differ from the mesh's.
-    pub weights: Option<Vec<f32>>,
-    pub passthrough: Passthrough,
-}
-
 pub struct Skin {
     pub name: String,
     pub joints: Vec<u32>,
@@ -124,8 +131,10 @@ pub struct Skin {
 pub struct Clip {
     pub name: String,
     pub channels: Vec<Channel>,
+    pub passthrough: Passthrough,
 }
 
+#[derive(Clone)]
 pub struct Channel {
     pub node: u32,
     pub property: Property,
@@ -148,7 +157,8 @@ impl Default for Scene {
             clips: Vec::new(),
             passthrough: Map::new(),
             asset: Map::new(),
-            default_scene: Map::new(),
+            scenes: Vec::new(),
+            default_scene: 0,
             companions: Vec::new(),
             warnings: Vec::new(),
         }
@@ -164,73 +174,22 @@ impl Scene {
     pub fn add_object(&mut self, name: &str) -> u32 {
         let mesh = self.meshes.len() as u32;
         self.meshes.push(Mesh { name: name.to_owned(), ..Mesh::default() });
-        self.nodes.push(Node { name: name.to_owned(), mesh, ..Node::default() });
+        self.nodes.push(Node {
+            name: name.to_owned(),
+            mesh,
+            is_synthetic: name.is_empty(),
+            ..Node::default()
+        });
         mesh
-    }
-
-    /// Keeps only the nodes in `order`, which has every parent, joint and animated node of those it keeps.
-    pub fn reorder_nodes(&mut self, order: &[u32]) {
-        let mut new_index = vec![NONE; self.nodes.len()];
-        for (new, &old) in order.iter().enumerate() {
-            new_index[old as usize] = new as u32;
-        }
-        self.nodes = order.iter().map(|&old| std::mem::take(&mut self.nodes[old as usize])).collect();
-        let parents = self.nodes.iter_mut().map(|node| &mut node.parent);
-        let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
-        let animated =
-            self.clips.iter_mut().flat_map(|clip| &mut clip.channels).map(|channel| &mut channel.node);
-        for node in parents.chain(joints).chain(animated).filter(|node| **node != NONE) {
-            *node = new_index[*node as usize];
-        }
     }
 
     /// Replaces every use of a material with the one that `new_indices` has in its place.
     pub fn renumber_materials(&mut self, new_indices: &[u32]) {
-        for group in self.geometries.iter_mut().flat_map(|geometry| &mut geometry.groups) {
-            group.material = new_indices.get(group.material as usize).copied().unwrap_or(group.material);
-        }
-    }
-
-    /// Each node's transform to the model's space, at rest.
-    pub fn world_matrices(&self) -> Vec<Matrix> {
-        let mut worlds: Vec<Matrix> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
-            let local = node.local.matrix();
-            worlds.push(worlds.get(node.parent as usize).map_or(local, |&parent| parent * local));
-        }
-        worlds
-    }
-
-    /// For each node, whether a clip moves it or a skin follows it.
-    pub fn moving_nodes(&self) -> Vec<bool> {
-        let mut moving = vec![false; self.nodes.len()];
-        let animated = self.clips.iter().flat_map(|clip| &clip.channels).map(|channel| &channel.node);
-        for &node in animated.chain(self.skins.iter().flat_map(|skin| &skin.joints)) {
-            moving[node as usize] = true;
-        }
-        moving
-    }
-
-    /// The morph weights of a node at rest.
-    pub fn rest_weights(&self, node: &Node) -> Vec<f32> {
-        let morphs = self.meshes.get(node.mesh as usize).map_or(&[][..], |mesh| &mesh.morphs);
-        match &node.weights {
-            Some(weights) if weights.len() == morphs.len() => weights.clone(),
-            _ => morphs.iter().map(|(_, weight)| *weight).collect(),
-        }
-    }
-}
-
-impl Default for Node {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            parent: NONE,
-            mesh: NONE,
-            skin: NONE,
-            local: Transform::IDENTITY,
-            weights: None,
-            passthrough: Map::new(),
+        for Geometry { groups, variants, .. } in &mut self.geometries {
+            let of_variants = variants.iter_mut().map(|mapping| &mut mapping.material);
+            for material in groups.iter_mut().map(|group| &mut group.material).chain(of_variants) {
+                *material = new_indices.get(*material as usize).copied().unwrap_or(*material);
+            }
         }
     }
 }
@@ -244,7 +203,16 @@ impl Geometry {
             indices,
             groups: Vec::new(),
             smoothing: Smoothing { angle: 60.0, groups: Vec::new() },
+            normals_follow_morphs: false,
+            variants: Vec::new(),
+            passthrough: Map::new(),
         }
+    }
+
+    /// Each material that it may be drawn with, once or more.
+    pub fn materials(&self) -> impl Iterator<Item = u32> + Clone {
+        let of_variants = self.variants.iter().map(|mapping| mapping.material);
+        self.groups.iter().map(|group| group.material).chain(of_variants).filter(|&material| material != NONE)
     }
 
     /// Gives the corners from the last group up to `end` to a mesh and material.
@@ -333,8 +301,8 @@ impl Key {
     #[inline]
     pub fn width(self) -> usize {
         match self {
-            Self::Plain(semantic) => semantic.components(),
-            Self::Morph(..) => 3,
+            Self::Morph(_, Semantic::Tangent) => 3,
+            Self::Plain(semantic) | Self::Morph(_, semantic) => semantic.components(),
         }
     }
 }
@@ -368,7 +336,7 @@ impl Stream {
 
 impl Clip {
     pub fn new(name: String, channels: Vec<Channel>) -> Self {
-        Self { name, channels }
+        Self { name, channels, passthrough: Map::new() }
     }
 }
 

@@ -7,7 +7,7 @@ mod hmesh;
 mod layout;
 mod obj;
 
-pub use glb::glb;
+pub use glb::{glb, plan as plan_glb};
 pub use hmesh::hmesh;
 pub use layout::Encoded;
 pub use obj::obj;

@@ -1,11 +1,10 @@
 //! Takes, baked to linear keys.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hotpot_runtime::mesh::{Interpolation, Property};
 
-use super::meshes::blend_channels;
-use super::{allocator, error, quaternion, vector};
+use super::{allocator, error, quaternion, shapes, vector, visibility};
 use crate::Result;
 use crate::error::bail;
 use crate::mesh::scene::{Channel, Clip, MAX_ELEMENTS, Scene};
@@ -31,15 +30,26 @@ pub fn read(file: &ufbx::Scene, file_size: usize, scene: &mut Scene) -> Result<(
             channels.extend(channel(node.typed_id, Property::Rotation, rotations));
             channels.extend(channel(node.typed_id, Property::Scale, vectors(&node.scale_keys)));
         }
-        let curves: BTreeMap<u32, &[ufbx::BakedVec3]> = (baked.elements.iter())
-            .filter_map(|element| {
-                Some((
-                    element.element_id,
-                    element.props.iter().find(|prop| prop.name == "DeformPercent")?.keys.as_ref(),
-                ))
-            })
-            .collect();
+        let curves_of = |name: &str| -> BTreeMap<u32, &[ufbx::BakedVec3]> {
+            (baked.elements.iter())
+                .filter_map(|element| {
+                    Some((
+                        element.element_id,
+                        element.props.iter().find(|prop| prop.name == name)?.keys.as_ref(),
+                    ))
+                })
+                .collect()
+        };
+        let (curves, shown) = (curves_of("DeformPercent"), curves_of(visibility::PROPERTY));
         for node in &file.nodes {
+            if let Some(keys) = shown.get(&node.element.element_id) {
+                let switches =
+                    keys.iter().map(|key| (key.time.max(0.0).min(f32::MAX.into()) as f32, key.value.x > 0.0));
+                scene.nodes[node.element.typed_id as usize]
+                    .visibility
+                    .clips
+                    .push((scene.clips.len(), switches.collect()));
+            }
             if let Some(mesh) = &node.mesh {
                 channels.extend(channel(
                     node.element.typed_id,
@@ -55,7 +65,7 @@ pub fn read(file: &ufbx::Scene, file_size: usize, scene: &mut Scene) -> Result<(
         {
             bail!("a key of `{}` is not a finite number", stack.element.name);
         }
-        scene.clips.push(Clip { name: stack.element.name.to_string(), channels });
+        scene.clips.push(Clip::new(stack.element.name.to_string(), channels));
     }
     Ok(())
 }
@@ -74,7 +84,7 @@ fn channel(node: u32, property: Property, keys: Vec<(f64, Vec<f32>)>) -> Option<
     (!keys.is_empty()).then_some(channel)
 }
 
-/// All of a mesh's weights at each time when any has a key.
+/// All of a mesh's weights at each time when any has a key or passes an in-between shape.
 fn weight_keys(
     mesh: &ufbx::Mesh,
     curves: &BTreeMap<u32, &[ufbx::BakedVec3]>,
@@ -82,11 +92,30 @@ fn weight_keys(
     let curve = |channel: &ufbx::BlendChannel| {
         curves.get(&channel.element.element_id).filter(|keys| !keys.is_empty())
     };
-    let mut times: Vec<f64> =
-        blend_channels(mesh).filter_map(curve).flat_map(|keys| keys.iter().map(|key| key.time)).collect();
+    let targets = Vec::from_iter(
+        shapes::targets(mesh).into_iter().map(|target| (shapes::stops(target.channel), target)),
+    );
+    let (mut times, mut seen) = (Vec::new(), BTreeSet::new());
+    for (stops, target) in targets.iter().filter(|(_, target)| seen.insert(target.channel.element.element_id))
+    {
+        let Some(keys) = curve(target.channel) else { continue };
+        if keys.len().saturating_mul(stops.len()) > MAX_ELEMENTS {
+            bail!("a take has more than {MAX_ELEMENTS} morph weights");
+        }
+        times.extend(keys.iter().map(|key| key.time));
+        for (pair, stop) in keys
+            .windows(2)
+            .flat_map(|pair| stops.iter().take(stops.len() - 1).skip(1).map(move |stop| (pair, stop)))
+        {
+            let share = (100.0 * stop - pair[0].value.x) / (pair[1].value.x - pair[0].value.x);
+            times.extend(
+                (share > 0.0 && share < 1.0).then(|| pair[0].time + share * (pair[1].time - pair[0].time)),
+            );
+        }
+    }
     times.sort_by(f64::total_cmp);
     times.dedup();
-    if times.len().saturating_mul(blend_channels(mesh).count()) > MAX_ELEMENTS {
+    if times.len().saturating_mul(targets.len()) > MAX_ELEMENTS {
         bail!("a take has more than {MAX_ELEMENTS} morph weights");
     }
     let weight = |channel: &ufbx::BlendChannel, time: f64| {
@@ -98,6 +127,14 @@ fn weight_keys(
     };
     Ok(times
         .into_iter()
-        .map(|time| (time, blend_channels(mesh).map(|channel| weight(channel, time) as f32).collect()))
+        .map(|time| {
+            (
+                time,
+                targets
+                    .iter()
+                    .map(|(stops, target)| target.weight(weight(target.channel, time), stops))
+                    .collect(),
+            )
+        })
         .collect())
 }

@@ -1,35 +1,38 @@
 //! Meshes, with their skins and blend shapes.
 
-use glam::Vec3;
+use glam::{DAffine3, DVec3, Vec3};
 use hotpot_runtime::mesh::{Matrix, NONE, Semantic, Topology};
 
-use super::{matrix, vector};
+use super::{affine, precise, shapes, vector};
 use crate::Result;
 use crate::error::bail;
+use crate::mesh::bake::to_matrix;
 use crate::mesh::geometry::{Influences, Triangulator, check_face};
+use crate::mesh::read::far_off;
 use crate::mesh::read::text::{NOT_FINITE, is_finite};
 use crate::mesh::scene::{Geometry, Key, MAX_ELEMENTS, Mesh, Scene, Skin, Stream, Vertices, gather};
 
-/// The blend channels of a mesh, which become its morph targets.
-pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
-    (&mesh.blend_deformers).into_iter().flat_map(|deformer| &deformer.channels)
+/// A mesh that was added to the scene.
+#[derive(Clone, Copy)]
+pub struct Added {
+    pub mesh: u32,
+    pub skin: u32,
+    /// What was taken off its positions, if they were too far off for floats.
+    pub origin: DVec3,
 }
 
-/// Adds a mesh as `node` places it, and returns its index and its skin's.
-pub fn read(
-    source: &ufbx::Mesh,
-    node: &ufbx::Node,
-    materials: &[u32],
-    scene: &mut Scene,
-) -> Result<(u32, u32)> {
+/// Adds a mesh as `node` places it.
+pub fn read(source: &ufbx::Mesh, node: &ufbx::Node, materials: &[u32], scene: &mut Scene) -> Result<Added> {
     let name = if source.element.name.is_empty() { &node.element.name } else { &source.element.name };
-    let positions: Vec<_> = source.vertices.iter().copied().map(vector).collect();
+    let points = || source.vertices.iter().copied().map(precise);
+    let (min, max) = points()
+        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)));
+    let origin = far_off::origin_of(min.into(), max.into()).map_or(DVec3::ZERO, DVec3::from);
+    let positions: Vec<[f32; 3]> = points().map(|point| (point - origin).as_vec3().into()).collect();
+    let targets = shapes::targets(source);
     if !positions.iter().copied().all(is_finite) {
         bail!("`{name}`: {NOT_FINITE}");
-    } else if positions
-        .len()
-        .max(source.num_triangles * 3)
-        .max(positions.len() * blend_channels(source).count())
+    } else if positions.len().max(source.num_triangles * 3).max(positions.len() * targets.len())
         > MAX_ELEMENTS
     {
         bail!("`{name}` has more than {MAX_ELEMENTS} vertices, corners or morph offsets");
@@ -38,13 +41,14 @@ pub fn read(
         bail!("`{name}`: {message}");
     }
     let mesh = scene.meshes.len() as u32;
-    let morphs =
-        blend_channels(source).map(|channel| (channel.element.name.to_string(), channel.weight as f32));
+    let morphs = targets
+        .iter()
+        .map(|target| (target.name(), target.weight(target.channel.weight, &shapes::stops(target.channel))));
     scene.meshes.push(Mesh { name: name.to_string(), morphs: morphs.collect(), ..Mesh::default() });
 
     let mut vertices = Vertices { positions, streams: Vec::new() };
-    let skin = skin(source, node, &mut vertices, scene)?;
-    add_morphs(source, &mut vertices, scene);
+    let skin = skin(source, node, origin, &mut vertices, scene)?;
+    shapes::add_morphs(&targets, &mut vertices);
     if source.uv_sets.len() > Semantic::UVS.len() || source.color_sets.len() > Semantic::COLORS.len() {
         scene.warn("UV sets past the fourth and colour sets past the second are left out");
     }
@@ -72,9 +76,10 @@ pub fn read(
         geometry.vertices = vertices.clone();
         geometry.vertices.streams.extend(corner_streams(source, &geometry.indices));
         geometry.indices = gather(&source.vertex_indices, &geometry.indices);
-        scene.geometries.push(geometry);
+        scene.geometries.push(Geometry { normals_follow_morphs: true, ..geometry });
     }
-    Ok((mesh, skin))
+    // A skin has taken the origin into its matrices.
+    Ok(Added { mesh, skin, origin: if skin == NONE { origin } else { DVec3::ZERO } })
 }
 
 fn corner_streams(source: &ufbx::Mesh, corners: &[u32]) -> Vec<Stream> {
@@ -127,7 +132,13 @@ fn corner_streams(source: &ufbx::Mesh, corners: &[u32]) -> Vec<Stream> {
     streams
 }
 
-fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: &mut Scene) -> Result<u32> {
+fn skin(
+    source: &ufbx::Mesh,
+    node: &ufbx::Node,
+    origin: DVec3,
+    vertices: &mut Vertices,
+    scene: &mut Scene,
+) -> Result<u32> {
     let Some(deformer) = source.skin_deformers.first() else { return Ok(NONE) };
     if source.skin_deformers.len() > 1 || deformer.num_dq_weights > 0 {
         scene.warn("only a mesh's first skin is kept, and it blends linearly");
@@ -145,13 +156,13 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
     if deformer.clusters.len() >= 1 << 16 {
         bail!("a skin has more than 65535 joints");
     }
-    let own = node.element.typed_id;
+    let (own, shift) = (node.element.typed_id, DAffine3::from_translation(origin));
     let bone =
         |cluster: &ufbx::SkinCluster| cluster.bone_node.as_ref().map_or(own, |bone| bone.element.typed_id);
     let joints: Vec<u32> = deformer
         .clusters
         .iter()
-        .map(|cluster| joint_of(bone(cluster), matrix(cluster.geometry_to_bone)))
+        .map(|cluster| joint_of(bone(cluster), to_matrix(affine(cluster.geometry_to_bone) * shift)))
         .collect();
     let (mut influences, mut own_joint) = (Influences::default(), None);
     for vertex in 0..vertices.positions.len() {
@@ -161,7 +172,7 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
         // A vertex with no weights stays with the mesh's node.
         let is_free = !weights.iter().any(|weight| weight.weight as f32 >= f32::MIN_POSITIVE);
         let fallback =
-            if is_free { *own_joint.get_or_insert_with(|| joint_of(own, Matrix::IDENTITY)) } else { 0 };
+            if is_free { *own_joint.get_or_insert_with(|| joint_of(own, to_matrix(shift))) } else { 0 };
         influences.push(
             weights.iter().map(|weight| (joints[weight.cluster_index as usize], weight.weight as f32)),
             fallback,
@@ -173,30 +184,4 @@ fn skin(source: &ufbx::Mesh, node: &ufbx::Node, vertices: &mut Vertices, scene: 
     influences.finish(vertices, &mut scene.warnings);
     scene.skins.push(skin);
     Ok(scene.skins.len() as u32 - 1)
-}
-
-fn add_morphs(source: &ufbx::Mesh, vertices: &mut Vertices, scene: &mut Scene) {
-    for (channel, target) in blend_channels(source).zip(0..) {
-        if channel.keyframes.len() > 1 {
-            scene.warn("the in-between shapes of blend shapes are left out");
-        }
-        let Some(shape) = &channel.target_shape else { continue };
-        for (semantic, offsets) in
-            [(Semantic::Position, &shape.position_offsets), (Semantic::Normal, &shape.normal_offsets)]
-        {
-            let mut deltas = vec![[0.0; 3]; vertices.positions.len()];
-            for (&vertex, &offset) in shape.offset_vertices.iter().zip(offsets) {
-                if let Some(delta) = deltas.get_mut(vertex as usize) {
-                    *delta = vector(offset);
-                }
-            }
-            if !offsets.is_empty() {
-                vertices.streams.push(Stream {
-                    key: Key::Morph(target, semantic),
-                    values: deltas.into_flattened(),
-                    corners: None,
-                });
-            }
-        }
-    }
 }

@@ -7,8 +7,9 @@ use super::json::Json;
 use super::{flat, passthrough};
 use crate::error::bail;
 use crate::mesh::geometry::Influences;
+use crate::mesh::prune::VARIANTS;
 use crate::mesh::read::text::{NOT_FINITE, is_finite};
-use crate::mesh::scene::{Geometry, Key, MAX_ELEMENTS, Mesh, Scene, Stream, Vertices};
+use crate::mesh::scene::{Geometry, Key, MAX_ELEMENTS, Mesh, Scene, Stream, VariantMapping, Vertices};
 use crate::{Error, Result};
 
 /// What glTF calls an attribute.
@@ -73,15 +74,17 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
                     4..=6 => Topology::Triangles,
                     _ => bail!("{mode} is not a primitive mode"),
                 };
-                let key =
-                    (topology, format!("{}{}", primitive.value["attributes"], primitive.value["targets"]));
+                let (variants, extras) =
+                    (variants(data.root, primitive)?, passthrough(primitive, &["extras"], &[]));
+                let [attributes, targets] = ["attributes", "targets"].map(|name| &primitive.value[name]);
+                let key = (topology, format!("{attributes}{targets}{extras:?}"), variants.clone());
                 let place = *known.entry(key).or_insert(scene.geometries.len());
                 if place == scene.geometries.len() {
                     let mut geometry =
                         Geometry::new(topology, vertices(data, primitive, &mut scene.warnings)?, Vec::new());
                     // The specification asks for flat normals where there are none.
                     geometry.smoothing.angle = 0.0;
-                    scene.geometries.push(geometry);
+                    scene.geometries.push(Geometry { variants, passthrough: extras, ..geometry });
                 }
                 let geometry = &mut scene.geometries[place];
                 let listed =
@@ -104,6 +107,19 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
         }
     }
     scene.geometries.iter_mut().try_for_each(|geometry| flat::add_morphing_normals(data, geometry))
+}
+
+fn variants(root: Json, primitive: Json) -> Result<Vec<VariantMapping>> {
+    let names = root.extension(VARIANTS).get("variants");
+    let mapping = |object: Json| {
+        let variants = object.get("variants").items().map(|variant| Ok(variant.index_in(names)? as u32));
+        Ok(VariantMapping {
+            material: object.get("material").index_in(root.get("materials"))? as u32,
+            variants: variants.collect::<Result<_>>()?,
+        })
+    };
+    let mappings = primitive.extension(VARIANTS).get("mappings").items();
+    mappings.filter(|object| object.get("variants").items().len() > 0).map(mapping).collect()
 }
 
 fn indices(data: &Data, primitive: Json, vertex_count: usize) -> Result<Vec<u32>> {
@@ -191,14 +207,14 @@ fn vertices(data: &Data, primitive: Json, warnings: &mut Vec<String>) -> Result<
     }
     for (target, attributes) in primitive.get("targets").items().enumerate() {
         for attribute in attributes.properties() {
-            match semantic_of(attribute.name).filter(|&semantic| semantic <= Semantic::Tangent) {
+            match semantic_of(attribute.name).filter(|&semantic| semantic < Semantic::Joints) {
                 Some(semantic) => {
-                    let values = read(attribute, &[3])?.values;
-                    vertices.streams.push(Stream {
-                        key: Key::Morph(target as u32, semantic),
-                        values,
-                        corners: None,
-                    });
+                    let key = Key::Morph(target as u32, semantic);
+                    let Numbers { mut values, width } = read(attribute, &[key.width().min(3), key.width()])?;
+                    if width < key.width() {
+                        values = values.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 0.0]).collect();
+                    }
+                    vertices.streams.push(Stream { key, values, corners: None });
                 }
                 None => warnings.push(format!("morphs of `{}` are left out", attribute.name)),
             }

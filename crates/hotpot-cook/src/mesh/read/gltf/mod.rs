@@ -11,7 +11,6 @@ mod materials;
 mod meshes;
 mod nodes;
 mod placing;
-mod transform;
 
 use data::Data;
 use json::Json;
@@ -23,14 +22,22 @@ use super::Wanted;
 use super::text::bom_length;
 use crate::error::bail;
 use crate::mesh::scene::{Passthrough, Scene};
-use crate::mesh::{Files, Space};
+use crate::mesh::{Files, Space, instances, prune};
 use crate::{Error, Result};
 
 const LIGHTS: &str = "KHR_lights_punctual";
+const VISIBILITY: &str = "KHR_node_visibility";
 
 fn is_understood(extension: &str) -> bool {
-    let others =
-        ["KHR_mesh_quantization", "KHR_texture_transform", placing::INSTANCING, animation::POINTER, LIGHTS];
+    let others = [
+        "KHR_mesh_quantization",
+        "KHR_texture_transform",
+        instances::EXTENSION,
+        prune::VARIANTS,
+        animation::POINTER,
+        LIGHTS,
+        VISIBILITY,
+    ];
     materials::is_understood(extension) || data::MESHOPT.contains(&extension) || others.contains(&extension)
 }
 
@@ -71,8 +78,10 @@ pub fn read(bytes: &[u8], files: &dyn Files, wanted: Wanted) -> Result<Scene> {
         scene.warn(format!("these extensions are not supported, and are left out: {used}"));
     }
     materials::read(&data, &mut scene)?;
-    if wanted != Wanted::Materials {
-        scene.passthrough = passthrough(root, &["extras", "cameras"], &[LIGHTS]);
+    if wanted == Wanted::Materials {
+        prune::empty_materials(&mut scene, &placing::reached_materials(root));
+    } else {
+        scene.passthrough = passthrough(root, &["extras", "cameras"], &[LIGHTS, prune::VARIANTS]);
         scene.asset = passthrough(asset, &["copyright", "extras"], &[]);
         meshes::read(&data, &mut scene)?;
         nodes::read(&data, &mut scene)?;

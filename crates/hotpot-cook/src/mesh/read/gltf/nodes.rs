@@ -1,15 +1,14 @@
 //! Nodes and skins.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{DVec3, Mat4, Vec3, Vec4};
 use hotpot_runtime::mesh::{Matrix, NONE, Semantic, Transform};
 
 use super::data::Data;
 use super::json::Json;
-use super::transform::{decompose, unit_rotation};
-use super::{LIGHTS, passthrough};
+use super::{LIGHTS, VISIBILITY, passthrough};
 use crate::Result;
 use crate::error::bail;
-use crate::mesh::scene::{Key, Node, Scene, Skin};
+use crate::mesh::scene::{Key, Node, Scene, Skin, Visibility, decompose, unit_rotation};
 
 /// Reads the nodes in the file's order, and the skins.
 pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
@@ -33,7 +32,7 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
                 scale: object.get("scale").numbers_or([1.0; 3])?,
             }
         };
-        scene.nodes.push(Node {
+        let mut node = Node {
             name: object.get("name").text().to_owned(),
             parent: NONE,
             mesh: object.get("mesh").optional_index_in(root.get("meshes"))?,
@@ -41,7 +40,16 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
             local,
             weights: object.get("weights").exists().then(|| object.get("weights").numbers()).transpose()?,
             passthrough: passthrough(object, &["extras", "camera"], &[LIGHTS]),
-        });
+            visibility: Visibility {
+                at_rest: object.extension(VISIBILITY).get("visible").value != false,
+                ..Visibility::default()
+            },
+            ..Node::default()
+        };
+        if sheared.last().is_none_or(|(last, _)| *last != index) {
+            node.set_translation(precise_translation(object));
+        }
+        scene.nodes.push(node);
     }
     for (parent, object) in list.items().enumerate() {
         for child in object.get("children").items() {
@@ -60,6 +68,12 @@ pub fn read(data: &Data, scene: &mut Scene) -> Result<()> {
         scene.skins.push(skin(data, object)?);
     }
     check_joints(scene)
+}
+
+/// JSON has more digits than a float, which a place on a map needs.
+fn precise_translation(node: Json) -> DVec3 {
+    let (list, first) = if node.get("matrix").exists() { ("matrix", 12) } else { ("translation", 0) };
+    [0, 1, 2].map(|axis| node.value[list][first + axis].as_f64().unwrap_or(0.0)).into()
 }
 
 fn skin(data: &Data, object: Json) -> Result<Skin> {

@@ -84,7 +84,11 @@ impl<'a> Document<'a> {
     ) -> usize {
         self.require(compression::EXTENSION);
         let (size, offset) = (packed.len(), self.binary.push(packed));
-        view["extensions"][compression::EXTENSION] = json!({"buffer": 0, "byteOffset": offset, "byteLength": size, "byteStride": stride, "count": count, "mode": mode});
+        let extension = &mut view["extensions"][compression::EXTENSION];
+        (extension["buffer"], extension["byteOffset"], extension["byteLength"]) =
+            (0.into(), offset.into(), size.into());
+        (extension["byteStride"], extension["count"], extension["mode"]) =
+            (stride.into(), count.into(), mode.into());
         let unpacked = self.unpacked_size.get_or_insert(0);
         (view["buffer"], view["byteOffset"], view["byteLength"]) =
             (1.into(), (*unpacked).into(), (count * stride).into());
@@ -128,7 +132,11 @@ impl<'a> Document<'a> {
 
     /// The whole file.
     pub fn finish(mut self) -> Result<Vec<u8>> {
-        self.add("buffers", json!({"byteLength": self.binary.size()}));
+        // glTF has no empty buffers, and a file of markers has no data.
+        let has_data = self.binary.size() > 0;
+        if has_data {
+            self.add("buffers", json!({"byteLength": self.binary.size()}));
+        }
         if let Some(size @ 1..) = self.unpacked_size {
             self.add(
                 "buffers",
@@ -150,13 +158,13 @@ impl<'a> Document<'a> {
 
         let word = |number: usize| (number as u32).to_le_bytes();
         let mut whole = Buffer::default();
-        whole.push(
-            [*b"glTF", word(2), word(28 + text.len() + self.binary.size()), word(text.len()), *b"JSON"]
-                .concat(),
-        );
+        let size = 20 + text.len() + if has_data { 8 + self.binary.size() } else { 0 };
+        whole.push([*b"glTF", word(2), word(size), word(text.len()), *b"JSON"].concat());
         whole.push(text);
-        whole.push([word(self.binary.size()), *b"BIN\0"].concat());
-        whole.append(self.binary);
+        if has_data {
+            whole.push([word(self.binary.size()), *b"BIN\0"].concat());
+            whole.append(self.binary);
+        }
         whole.into_bytes()
     }
 }

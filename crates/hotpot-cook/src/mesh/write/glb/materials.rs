@@ -24,6 +24,8 @@ pub fn write<'a>(document: &mut Document<'a>, scene: &'a Scene, encoded: &Encode
                 let view = document.view(offset, bytes.len(), json!({}));
                 json!({"name": image.path, "bufferView": view, "mimeType": format!("image/{kind}")})
             }
+            // raylib opens a URI as a path, without decoding it.
+            None if recipe.flat => json!({"uri": image.path}),
             None => json!({"uri": utf8_percent_encode(&image.path, ESCAPED).to_string()}),
         };
         document.add("images", object);

@@ -25,6 +25,11 @@ pub fn decompose(matrix: Mat4) -> (Transform, Option<Transform>) {
     (of_square_axes(turn, Vec3::ZERO), Some(of_square_axes(square, translation)))
 }
 
+/// The rotation of a matrix whose axes are near to right angles, and may be scaled to nothing.
+pub fn nearest_rotation(linear: Mat3) -> Quat {
+    Quat::from_array(of_square_axes(linear, Vec3::ZERO).rotation)
+}
+
 /// `linear` as the product of a matrix whose columns are at right angles and a rotation, by Jacobi's method.
 fn unshear(linear: Mat3) -> (Mat3, Mat3) {
     const SWEEPS: usize = 8;

@@ -4,11 +4,12 @@ import base64
 import json
 import struct
 import urllib.parse
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from support import ROOT, TOOLS, run
 
@@ -46,7 +47,7 @@ class Gltf:
                 return base64.b64decode(uri.split(",")[1])
             return (path.parent / urllib.parse.unquote(uri)).read_bytes()
 
-        self.buffers = [load(buffer["uri"]) if "uri" in buffer else binary for buffer in self.root["buffers"]]
+        self.buffers = [load(buffer["uri"]) if "uri" in buffer else binary for buffer in self.root.get("buffers", [])]
 
     def accessor(self, index: int) -> Floats:
         accessor = self.root["accessors"][index]
@@ -72,9 +73,18 @@ class Gltf:
             return np.asarray(np.sin((1 - t) * angle) * a[0] + np.copysign(np.sin(t * angle), cosine) * b[0])
         return np.asarray(a[0] + t * (b[0] - a[0]))
 
-    def posed(self, clip: int, time: float) -> Floats:
-        """The world position of every vertex that is drawn, at a time in a clip."""
-        nodes, animation = [dict(node) for node in self.root["nodes"]], self.root["animations"][clip]
+    def posed(self, clip: int | None = None, time: float = 0) -> Floats:
+        """The world position of every vertex that is drawn, at rest or at a time in a clip."""
+        return np.concatenate([points[np.unique(indices)] for points, indices in self.primitives(clip, time)])
+
+    def triangles(self) -> Floats:
+        """The corners of every triangle at rest, in a file that has no other primitives."""
+        return np.concatenate([points[indices].reshape(-1, 3, 3) for points, indices in self.primitives(None, 0)])
+
+    def primitives(self, clip: int | None, time: float) -> Iterator[tuple[Floats, NDArray[np.int64]]]:
+        """The world positions and the indices of each primitive of each node."""
+        nodes = [dict(node) for node in self.root["nodes"]]
+        animation: dict[str, Any] = {"channels": []} if clip is None else self.root["animations"][clip]
         for channel in animation["channels"]:
             node, name = channel["target"]["node"], channel["target"]["path"]
             nodes[node][name] = self.sample(animation["samplers"][channel["sampler"]], time, name == "rotation")
@@ -83,7 +93,6 @@ class Gltf:
         def world(index: int) -> Floats:
             return (world(parents[index]) if index in parents else np.eye(4)) @ local_matrix(nodes[index])
 
-        points = []
         for index, node in enumerate(nodes):
             mesh = self.root["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
             for primitive in mesh["primitives"]:
@@ -98,12 +107,41 @@ class Gltf:
                     joints = np.array([world(joint) for joint in skin["joints"]]) @ binds
                     matrices = np.einsum("vj,vjab->vab", attributes["WEIGHTS_0"], joints[attributes["JOINTS_0"].astype(int)])
                 placed = (matrices @ np.c_[positions, np.ones(len(positions))][:, :, None])[:, :3, 0]
-                points.append(placed[np.unique(self.accessor(primitive["indices"]).astype(int))] if "indices" in primitive else placed)
-        return np.concatenate(points)
+                indices = self.accessor(primitive["indices"]) if "indices" in primitive else np.arange(len(placed))
+                yield placed, indices.astype(np.int64).ravel()
 
 
-def gap(a: Floats, b: Floats) -> float:
-    """The furthest that any point of either set is from the other, as a share of the first's size."""
+class Builder:
+    """A glTF file under construction."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        self.root: dict[str, Any] = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": []}
+
+    def add(self, rows: ArrayLike, component: int = 5126) -> int:
+        """Adds an accessor."""
+        values = np.array(rows, dtype=COMPONENTS[component]).reshape(len(np.array(rows)), -1)
+        kind = next(name for name, width in WIDTHS.items() if width == values.shape[1])
+        index = len(self.root["accessors"])
+        self.root["bufferViews"].append({"buffer": 0, "byteOffset": len(self.data), "byteLength": values.nbytes})
+        extremes = {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+        self.root["accessors"].append({"bufferView": index, "componentType": component, "count": len(values), "type": kind, **extremes})
+        self.data += values.tobytes() + bytes(-values.nbytes % 4)
+        return index
+
+    def write(self, path: Path, **properties: Any) -> Path:
+        uri = "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
+        path.write_text(json.dumps({**self.root, "buffers": [{"byteLength": len(self.data), "uri": uri}], **properties}))
+        return path
+
+
+def gap(a: Floats, b: Floats, most_points: int = 1 << 30) -> float:
+    """The furthest that any point of either set is from the other, as a share of the first's size. Of a set with
+    more than `most_points`, an even sample is measured."""
     a, b = (np.unique(points - a.mean(axis=0), axis=0) for points in (a, b))
-    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-    return float(np.sqrt(max(squares.min(axis=0).max(), squares.min(axis=1).max(), 0)) / np.ptp(a, axis=0).max())
+
+    def furthest(points: Floats, others: Floats) -> float:
+        points = points[:: -(-len(points) // most_points)]
+        return float((((others * others).sum(axis=1) - 2 * points @ others.T).min(axis=1) + (points * points).sum(axis=1)).max())
+
+    return float(np.sqrt(max(furthest(a, b), furthest(b, a), 0)) / np.ptp(a, axis=0).max())

@@ -87,8 +87,8 @@ fn another_scenes_light_does_not_shine_on_the_default_one() {
         "scenes": [{"nodes": [0]}, {"nodes": [1]}],
         "scene": 1,
     }));
-    let cooked = cook(Format::Gltf, source, "container = 'glb'");
-    assert_eq!(json_of(&cooked)["nodes"][0], json!({}));
+    let cooked = super::nodes::cook_for("godot", Format::Gltf, &source, "").unwrap();
+    assert_eq!(json_of(&cooked)["nodes"], json!([{"mesh": 0}]));
     assert_warns(&cooked, "default scene");
 }
 

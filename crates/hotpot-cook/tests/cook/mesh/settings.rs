@@ -162,7 +162,7 @@ fn normals_and_attributes_are_as_asked() {
 
 #[test]
 fn levels_of_detail_halve_with_rising_errors_and_keep_split_borders() {
-    let cooked = cook_obj(grid(40), "lods = 3; max-vertices = 1000");
+    let cooked = cook_obj(grid(100), "lods = 3; max-vertices = 6000");
     let model = open(&cooked);
     for part in model.parts() {
         let lods = model.get(part.lods);

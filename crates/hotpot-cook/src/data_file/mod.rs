@@ -88,6 +88,10 @@ fn read_text(extension: &str, file: &[u8]) -> Result<Option<Vec<Site>>> {
         _ if extension == "lua" => lua::read(source),
         Some(b'{') => json::read(source),
         Some(b'<') => xml::read(source),
+        // A sheet or a map that starts with a comment is reported, and not taken for some other file.
+        Some(&first) if first != b'[' && matches!(extension, "json" | "tmj" | "tsj" | "ldtk") => {
+            json::read(source)
+        }
         _ if matches!(extension, "atlas" | "pack") => libgdx::read(source, true),
         _ => bmfont::read_text(source)
             .transpose()

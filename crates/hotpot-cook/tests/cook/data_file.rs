@@ -223,6 +223,7 @@ fn other_files_are_left_alone() {
         ("json", r#"{"image":"a.png","frames":12,"meta":{"author":"me"}}"#),
         ("json", r#"{"textures":[{"image":"a.png"}]}"#),
         ("json", "{ not json"),
+        ("json", r#"[{"tilewidth":8}]"#),
         ("xml", r#"<html><img src="a.png"/>"#),
         ("tsx", "export const Map = () => <tileset/>;"),
         ("txt", "a.png\nb.png\n"),
@@ -243,6 +244,7 @@ fn unreadable_files_give_the_cause_and_the_line() {
     let failure = |extension, bytes: &[u8]| images(extension, bytes).unwrap_err().located("f");
     assert!(failure("tsx", b"\n<tileset>\n<image></tileset>").starts_with("f:3: invalid XML"));
     assert!(failure("tsj", b"{\"tilewidth\": 1,\n}").starts_with("f:2: invalid JSON"));
+    assert!(failure("json", b"// Level 1\n{\"tilewidth\": 1}").starts_with("f:1: invalid JSON"));
     assert!(failure("atlas", b"\nt\xFCr.png\nsize: 1,1").starts_with("f:2: the text is not UTF-8"));
     let wide: Vec<u8> = "\u{feff}<TextureAtlas/>".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(failure("xml", &wide), "f: the file is UTF-16: save it as UTF-8");

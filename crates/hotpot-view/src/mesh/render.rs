@@ -208,7 +208,13 @@ impl Renderer {
                 .set("normal_to_eye", normal_matrix(Mat3::from_mat4(to_eye)))
                 .set("uv_ranges", &uv_ranges[..])
                 .set("is_posed", draw.posed.is_some())
-                .set("has_color", model.attribute(draw.part, Semantic::Color0).is_some());
+                .set("has_color", model.attribute(draw.part, Semantic::Color0).is_some())
+                .set(
+                    "is_color_srgb",
+                    model
+                        .attribute(draw.part, Semantic::Color0)
+                        .is_some_and(|color| color.attribute.is_srgb()),
+                );
             // SAFETY: the context is current, and the stream has an entry for each of the part's vertices.
             unsafe {
                 gl.bind_vertex_array(self.buffers.vertex_array(draw.number));

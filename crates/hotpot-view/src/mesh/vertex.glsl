@@ -13,7 +13,7 @@ uniform mat4 projection, to_eye;
 uniform mat3 normal_to_eye;
 // The base and then the scale of each set of texture coordinates.
 uniform vec4 uv_ranges[4];
-uniform bool is_posed, has_color;
+uniform bool is_posed, has_color, is_color_srgb;
 out Vertex { vec3 position, normal, tangent, bitangent; vec4 color; vec2 uv[4]; } vertex;
 
 vec3 unit(vec3 v) { return v == vec3(0.0) ? v : normalize(v); }
@@ -26,6 +26,7 @@ void main() {
     vertex.tangent = unit(mat3(to_eye) * tangent.xyz);
     vertex.bitangent = unit(mat3(to_eye) * cross(normal, tangent.xyz)) * tangent.w;
     vertex.color = has_color ? stored_color : vec4(1.0);
+    if (is_color_srgb) vertex.color.rgb = to_linear(vertex.color.rgb);
     for (int set = 0; set < 4; set++) vertex.uv[set] = uv_ranges[set].xy + uv_ranges[set].zw * stored_uv[set];
     gl_Position = projection * vec4(vertex.position, 1.0);
     gl_PointSize = 3.0;

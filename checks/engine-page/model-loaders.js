@@ -63,8 +63,11 @@ async function parse(url, manager) {
       const hasFaces = /^element face [1-9]/m.test(await (await fetch(url)).text());
       return { scene: hasFaces ? new THREE.Mesh(geometry, material) : new THREE.Points(geometry), animations: [] };
     }
-    case "stl":
-      return { scene: new THREE.Mesh(await new STLLoader(manager).loadAsync(url)), animations: [] };
+    case "stl": {
+      const geometry = await new STLLoader(manager).loadAsync(url);
+      const material = new THREE.MeshBasicMaterial({ vertexColors: geometry.hasAttribute("color") });
+      return { scene: new THREE.Mesh(geometry, material), animations: [] };
+    }
     default:
       return new GLTFLoader(manager).setKTX2Loader(ktx2Loader).setMeshoptDecoder(MeshoptDecoder).loadAsync(url);
   }

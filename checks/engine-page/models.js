@@ -9,7 +9,7 @@ import { beginPicture, drawTile, endPicture, renderer } from "./renderer.js";
  * @import { Model } from "./model-loaders.js"
  * @typedef {{ name: string, clip: number | null, time: number, skinned: boolean, cameras: Cameras }} Pose
  * @typedef {{ view: number[], projection: number[] }[]} Cameras
- * @typedef {(material: THREE.MeshBasicMaterial, geometry: THREE.BufferGeometry) => THREE.Material} Look
+ * @typedef {(material: THREE.MeshBasicMaterial, geometry: THREE.BufferGeometry, format: string) => THREE.Material} Look
  */
 
 const SIDE = 128;
@@ -25,9 +25,16 @@ const LOOKS = {
   color: ({ color, map, vertexColors, transparent, opacity, alphaMap, alphaTest }) =>
     new THREE.MeshBasicMaterial({ color, map: map?.image ? map : null, vertexColors, transparent, opacity, alphaMap, alphaTest }),
   // raylib's default shader multiplies stored values, with no sRGB conversion.
-  "raw color": ({ color, map, vertexColors, transparent, opacity }) => {
+  "raw color": ({ color, map, vertexColors, transparent, opacity }, _, format) => {
     const raw = map?.image ? Object.assign(map.clone(), { colorSpace: THREE.NoColorSpace }) : null;
-    return new THREE.MeshBasicMaterial({ color, map: raw, vertexColors, transparent, opacity });
+    const material = new THREE.MeshBasicMaterial({ color, map: raw, vertexColors, transparent, opacity });
+    if (vertexColors && ["obj", "ply", "stl"].includes(format)) {
+      // These formats store sRGB vertex colours, which three.js has made linear.
+      material.onBeforeCompile = (shader) => {
+        shader.vertexShader = shader.vertexShader.replace("#include <color_vertex>", "$&\nvColor.rgb = pow(vColor.rgb, vec3(1.0 / 2.2));");
+      };
+    }
+    return material;
   },
 };
 
@@ -95,13 +102,13 @@ function choosePoses(model) {
   });
 }
 
-/** @param {Model} model @param {string} look @param {Cameras} cameras */
-function drawLook(model, look, cameras) {
+/** @param {Model} model @param {string} look @param {Cameras} cameras @param {string} format The source's. */
+function drawLook(model, look, cameras, format) {
   const meshes = meshesOf(model.scene);
   const materials = meshes.map((mesh) => mesh.material);
   for (const mesh of meshes) {
     const replace = (/** @type {THREE.Material} */ material) =>
-      LOOKS[look](/** @type {THREE.MeshBasicMaterial} */ (material), mesh.geometry);
+      LOOKS[look](/** @type {THREE.MeshBasicMaterial} */ (material), mesh.geometry, format);
     mesh.material = Array.isArray(mesh.material) ? mesh.material.map(replace) : replace(mesh.material);
   }
   // Layer 1 holds the triangles. Points, lines and lights are left to the lit look.
@@ -136,7 +143,7 @@ function namedObjects({ scene }) {
 
 /** @param {Job} job @param {Recorder} record */
 export async function drawModel(job, record) {
-  const format = job.source[0].split(".").pop()?.toLowerCase();
+  const format = job.source[0].split(".").pop()?.toLowerCase() ?? "";
   const isGltf = format === "gltf" || format === "glb";
   // The other formats may have no normals, and then each program makes its own.
   const restLooks = [isGltf ? "lit" : "color", "raw color", "shape", ...(isGltf || format === "fbx" ? ["normals"] : [])];
@@ -148,7 +155,7 @@ export async function drawModel(job, record) {
     model.scene.traverse((object) => (object.frustumCulled = false));
     for (const { name, clip, time, cameras } of poses) {
       for (const look of clip === null ? restLooks : ["shape"]) {
-        drawing.pictures[`${name}, ${look}`] = posed(model, clip, time, () => drawLook(model, look, cameras));
+        drawing.pictures[`${name}, ${look}`] = posed(model, clip, time, () => drawLook(model, look, cameras, format));
         if (look === "lit") drawing.facts.drawCalls = renderer.info.render.calls;
       }
     }

@@ -150,11 +150,11 @@ export async function drawModel(job, record) {
   /** @type {Pose[]} */
   let poses = [];
 
-  /** @param {Model} model @param {Drawing} drawing */
-  function draw(model, drawing) {
+  /** @param {Model} model @param {Drawing} drawing @param {string[]} looks */
+  function draw(model, drawing, looks) {
     model.scene.traverse((object) => (object.frustumCulled = false));
     for (const { name, clip, time, cameras } of poses) {
-      for (const look of clip === null ? restLooks : ["shape"]) {
+      for (const look of clip === null ? looks : ["shape"]) {
         drawing.pictures[`${name}, ${look}`] = posed(model, clip, time, () => drawLook(model, look, cameras, format));
         if (look === "lit") drawing.facts.drawCalls = renderer.info.render.calls;
       }
@@ -167,9 +167,11 @@ export async function drawModel(job, record) {
   await record("source", async (drawing) => {
     const model = await loadModel(job.source[0]);
     drawing.facts.poses = poses = choosePoses(model);
-    draw(model, drawing);
+    draw(model, drawing, restLooks);
   });
+  // Raw colour is only a reference for raylib, which takes it from a cooked file if three.js misreads the source.
+  const cookedLooks = restLooks.filter((look) => look !== "raw color" || !isGltf);
   for (const [platform, url] of Object.entries(job.cooked)) {
-    await record(platform, async (drawing) => draw(await loadModel(url), drawing));
+    await record(platform, async (drawing) => draw(await loadModel(url), drawing, cookedLooks));
   }
 }

@@ -119,7 +119,8 @@ pub struct MeshSettings {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub merge_materials: Option<bool>,
-    /// Add up to this many levels of detail, each with half the triangles of the last (hmesh). Default: 0
+    /// Add up to this many levels of detail, each with half the triangles of the last, or as near as keeps
+    /// the shape (hmesh). Default: 0
     #[arg(long, value_name = "COUNT")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lods: Option<u8>,

@@ -81,8 +81,11 @@ fn a_model_at_map_coordinates_keeps_its_detail_and_its_place() {
             (Format::Stl, format!("solid\n{}endsolid", each_triangle(&corners, facet, " ")).into()),
             (Format::Lua, lua.into()),
         ] {
-            assert_keeps(&cook(format, &file, ""), &corners);
-            assert_keeps(&cook(format, &file, "vertices = 'float'"), &corners);
+            for settings in ["", "vertices = 'float'", "batch = true"] {
+                assert_keeps(&cook(format, &file, settings), &corners);
+            }
+            let glb = cook(format, &file, "container = 'glb'; vertices = 'float'");
+            assert_keeps(&cook(Format::Gltf, glb.bytes, ""), &corners);
         }
     }
 }

@@ -15,8 +15,13 @@ from gltf import Floats, Gltf, gap, validate
 from support import Check, corpus, hotpot, run
 
 
-def models(*extensions: str) -> list[Path]:
-    return [path for path in corpus("meshes/**/*") if path.suffix.lower()[1:] in extensions]
+DRACO = "KHR_draco_mesh_compression"
+
+
+def models(*extensions: str, draco: bool = False) -> list[Path]:
+    """The corpus's models of those kinds: those that hotpot reads, or else the Draco ones that it refuses."""
+    listed = [path for path in corpus("meshes/**/*") if path.suffix.lower()[1:] in extensions]
+    return [path for path in listed if (DRACO.encode() in path.read_bytes()) == draco]
 
 
 def metres_in_unit(fbx: Path) -> float:
@@ -61,6 +66,10 @@ class Meshes(Check):
             files += [self.cook(model, f"{index}.glb", *settings) for index, settings in enumerate(variants)]
             files.append(self.decode(self.cook(model, "hmesh", "--convention=d3d", "--lods=2", "--meshlets"), "glb"))
         validate(files)
+
+    def test_draco_is_refused_by_name(self) -> None:
+        (model, *_) = models("gltf", "glb", draco=True)
+        self.assertIn(DRACO, hotpot("mesh", model, "-o", self.scratch / "out.glb", code=1).stderr)
 
     def test_triangles_and_bounds_agree_with_assimp(self) -> None:
         for model in models(*ALL):

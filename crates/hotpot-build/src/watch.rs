@@ -165,7 +165,12 @@ impl Watch {
     /// Damage to an output is mended by the next build but starts none, so as not to race whoever is
     /// emptying the folder.
     fn wait(&mut self, build: Option<&Build>) -> Result<Changes> {
-        let mut is_damaged = false;
+        // A folder that went between its build and the start of its watch has sent no event.
+        let is_unwatched = |root: &Path| {
+            !root.ancestors().any(|folder| self.watched.get(folder) == Some(&RecursiveMode::Recursive))
+        };
+        let mut is_damaged =
+            build.into_iter().flat_map(Build::ledgers).any(|ledger| is_unwatched(&ledger.root));
         loop {
             let mut next = Some(self.events.recv().map_err(cannot_watch)?);
             let deadline = Instant::now() + PATIENCE;

@@ -20,7 +20,9 @@ fn watching(project: &Project, saves: impl FnOnce(&dyn Fn())) {
     let settle = || {
         let clean = project.clean_build();
         while digests(&project.path("cooked")) != clean {
-            builds.recv_timeout(Duration::from_secs(30)).expect("a build that gives the right outputs");
+            if builds.recv_timeout(Duration::from_secs(30)).is_err() {
+                assert_eq!(digests(&project.path("cooked")), clean, "no build gave the right outputs");
+            }
         }
     };
     settle();

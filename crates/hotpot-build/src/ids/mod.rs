@@ -67,6 +67,7 @@ pub fn key<'a>(assets: impl Iterator<Item = Asset<'a>>) -> Digest {
     for asset in assets {
         hasher.update(&[asset.class as u8]);
         hasher.update_text(asset.path);
+        hasher.update_text(paths::split_extension(asset.source).1);
     }
     hasher.finish()
 }
@@ -79,10 +80,24 @@ pub fn generate<'a>(
     let mut assets: Vec<_> = assets.collect();
     assets.sort_unstable();
     assets.dedup_by_key(|asset| (asset.class, asset.path));
+    let mut first_of_stem = HashMap::new();
+    for asset in assets.iter().filter(|asset| asset.class == Class::Texture) {
+        let first = first_of_stem.entry(paths::split_extension(asset.path).0).or_insert(asset);
+        *first = std::cmp::min_by_key(*first, asset, |texture| claim_to_stem(texture));
+    }
     let constant = |asset: &Asset<'a>| {
         // A cooked file's extension varies with the platform, and code must not.
-        let stem = if asset.class == Class::File { asset.path } else { paths::split_extension(asset.path).0 };
-        let name = identifier(stem).to_ascii_lowercase();
+        let (stem, extension) = paths::split_extension(asset.path);
+        let name = match (asset.class, first_of_stem.get(stem)) {
+            (Class::File, _) => identifier(asset.path),
+            (Class::Texture, Some(first)) if first.path != asset.path => {
+                let is_twin = first.source == asset.source;
+                let suffix = if is_twin { extension } else { paths::split_extension(asset.source).1 };
+                identifier(&format!("{stem}.{suffix}"))
+            }
+            _ => identifier(stem),
+        };
+        let name = name.to_ascii_lowercase();
         Constant { class: asset.class, name, id: hotpot_runtime::id_of(asset.path), path: asset.path }
     };
     let constants: Vec<_> = assets.iter().map(constant).collect();
@@ -104,6 +119,14 @@ pub fn generate<'a>(
         Language::Cpp => Ok(c::cpp_header(&constants)),
         Language::Rust => Ok(rust::module(&constants)),
     }
+}
+
+/// Of textures whose paths differ only in extension, the least has the plain name. The order of sources is
+/// that in which they keep the short path where they clash, so that IDs are the same on every platform.
+fn claim_to_stem(texture: &Asset) -> (bool, String, bool) {
+    let source = paths::split_extension(texture.source).1.to_ascii_lowercase();
+    let is_image_file = matches!(paths::split_extension(texture.path).1, "png" | "jpg" | "jpeg" | "webp");
+    (source != "png", source, is_image_file)
 }
 
 /// A digest of all that `Resource.h` depends on.
@@ -149,4 +172,26 @@ fn identifier(text: &str) -> String {
     }
     let words: Vec<_> = spelt.split('_').filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "unnamed".into() } else { words.join("_") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn textures_that_share_a_stem_have_the_same_names_on_every_platform() {
+        let names = |textures: [(&'static str, &'static str); 2]| {
+            let assets = textures.map(|(source, path)| Asset { class: Class::Texture, path, source });
+            let header = generate(assets.into_iter(), Language::C).unwrap();
+            textures.map(|(_, path)| {
+                let line = header.lines().find(|line| line.contains(&format!("\"{path}\""))).unwrap();
+                line.split(' ').find_map(|word| word.strip_prefix("ASSET_TEXTURE_")).unwrap().to_owned()
+            })
+        };
+        assert_eq!(names([("a.png", "a.dds"), ("a.jpg", "a.jpg.dds")]), ["A", "A_JPG"]);
+        assert_eq!(names([("a.png", "a.ktx2"), ("a.jpg", "a.jpg")]), ["A", "A_JPG"]);
+        assert_eq!(names([("a.png", "a.png"), ("a.jpg", "a.ktx2")]), ["A", "A_JPG"]);
+        assert_eq!(names([("a.bmp", "a.png"), ("a.tga", "a.ktx2")]), ["A", "A_TGA"]);
+        assert_eq!(names([("x.png", "x.pvr"), ("x.png", "x.png")]), ["X", "X_PNG"]);
+    }
 }

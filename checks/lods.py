@@ -19,7 +19,15 @@ from support import Check, corpus, hotpot, run
 
 SIDE = 384
 VIEWS = [(1, 0, 0), (0, 0, 1), (0.01, 1, 0), (1, 0.5, 1), (-1, 0.5, 1)]
-MODELS = ["gltf/mannequiny.glb", "gltf/player.glb", "gltf/room.glb", "gltf/FlightHelmet/*.gltf", "obj/spot/spot.obj", "obj/pandora/pandora.obj"]
+# With the most that each keeps of its triangles. player.glb is coarse already, and pandora.obj mostly borders.
+MODELS = {
+    "gltf/mannequiny.glb": 0.17,
+    "gltf/player.glb": 0.55,
+    "gltf/room.glb": 0.14,
+    "gltf/FlightHelmet/*.gltf": 0.14,
+    "obj/spot/spot.obj": 0.14,
+    "obj/pandora/pandora.obj": 0.82,
+}
 
 
 def silhouettes(triangles: Floats, whole: Floats) -> list[Image.Image]:
@@ -67,8 +75,9 @@ class LevelsOfDetail(Check):
                 whole = silhouettes(full, full)
                 changed, lost = changes(whole, silhouettes(ours, full))
                 self.assertLess(lost, 0.001)
-                self.assertLess(changed, max(0.03, 1.25 * changes(whole, silhouettes(theirs, full))[0]))
-                self.assertLess(len(ours), len(full) * (0.16 if "mannequiny" in pattern else 0.5))
+                # gltfpack spends every triangle on the shape, and none on normals and UVs.
+                self.assertLess(changed, min(0.1, 0.025 + changes(whole, silhouettes(theirs, full))[0]))
+                self.assertLess(len(ours), len(full) * MODELS[pattern])
 
 
 def print_table() -> None:

@@ -26,10 +26,11 @@ const MOST_AT_A_PLACE: u32 = 1 << 14;
 const MOST_IN_BASE: usize = 1 << 16;
 /// How often a level is tried again, with what it lost held still.
 const ATTEMPTS: usize = 5;
-/// What a limit is multiplied by, if it leaves too little to take for another level.
-const LAST_RESORT: f32 = 1.5;
+/// How far past its limit a level's error may go while the surface keeps its area. An error that leaves a
+/// body as it was can be most of a limb.
+const LEEWAY: f32 = 2.5;
 /// The error that each level may have, as a share of the mesh's size. Later levels have the last.
-const LIMITS: [f32; 6] = [0.01, 0.01, 0.011, 0.016, 0.025, 0.04];
+const LIMITS: [f32; 6] = [0.01, 0.01, 0.01, 0.015, 0.02, 0.03];
 
 /// Fewer triangles over the same vertices.
 pub struct Lod {
@@ -56,8 +57,10 @@ struct Simplifier<'a> {
     positions: &'a [[f32; 3]],
     places: Vec<u32>,
     attributes: Attributes,
-    /// What holds at each place, on every level.
+    /// The places on UV seams are protected.
     flags: Vec<SimplifyVertex>,
+    /// Whether it has UV seams, and no texture to show them.
+    may_close_seams: bool,
     options: SimplifyOptions,
 }
 
@@ -75,8 +78,7 @@ pub fn simplify(surface: &Surface, count: u8) -> Vec<Lod> {
         };
         let last = levels().last().expect("there is always the full level");
         let base = levels().find(|(indices, _)| indices.len() <= 3 * MOST_IN_BASE).unwrap_or(last);
-        let within = |limit| simplifier.next_level(base.0, last.0.len(), limit);
-        let Some(lod) = within(limit).or_else(|| within(LAST_RESORT * limit)) else { break };
+        let Some(lod) = simplifier.next_level(base.0, last.0.len(), limit) else { break };
         let error = (base.1 + lod.error).max(last.1);
         lods.push(Lod { error, ..lod });
     }
@@ -102,14 +104,11 @@ impl<'a> Simplifier<'a> {
                 flags[place as usize] = SimplifyVertex::Protect;
             }
         }
-        // A game may bring a texture of its own, but that is not worth keeping a mesh that is all seams.
-        if !is_textured && flags.iter().filter(|flags| !flags.is_empty()).count() > count / 4 {
-            flags.fill(SimplifyVertex::None);
-        }
+        let may_close_seams = !is_textured && flags.contains(&SimplifyVertex::Protect);
         // Other seams may close, or they would be in the way on every edge of a flat-shaded mesh.
         let mut options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive;
         options.set(SimplifyOptions::LockBorder, keeps_border);
-        Self { positions, places, attributes, flags, options }
+        Self { positions, places, attributes, flags, may_close_seams, options }
     }
 
     /// Simplifies `base` towards half of `last_count` indices. Gives nothing, unless an eighth of those can
@@ -118,8 +117,18 @@ impl<'a> Simplifier<'a> {
         let (mut flags, share) = (self.flags.clone(), last_count as f64 / base.len() as f64 / 2.0);
         let (silhouette, mut lod) = rayon::join(
             || Silhouette::new(base, self.positions, &self.places, limit),
-            || self.reduce(base, share, &flags, limit),
+            || self.reduce(base, share, &flags, LEEWAY * limit),
         );
+        // A game may bring a texture of its own, so seams are kept for as long as they cost little.
+        if self.may_close_seams && (lod.error > 1.5 * limit || lod.indices.len() > last_count / 8 * 5) {
+            flags.fill(SimplifyVertex::None);
+            lod = self.reduce(base, share, &flags, LEEWAY * limit);
+        }
+        for tighter in [1.5 * limit, limit] {
+            if lod.error > tighter && silhouette.has_shrunk(&lod.indices) {
+                lod = self.reduce(base, share, &flags, tighter);
+            }
+        }
         // What is spared in one place is not to be taken from another, where it mattered more.
         let mut limit = 1.001 * lod.error;
         for attempt in 0..=ATTEMPTS {

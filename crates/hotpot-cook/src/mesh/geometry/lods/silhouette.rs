@@ -16,6 +16,8 @@ const TOLERANCE: f32 = 2.0;
 const PIECE_TOLERANCE: f32 = 0.6;
 /// The share of its area that a thin piece must keep. Its mean silhouette is a quarter of its area.
 const LEAST_AREA: f32 = 0.8;
+/// The same for a whole part.
+const LEAST_WHOLE_AREA: f64 = 0.93;
 
 /// Connected triangles.
 #[derive(Clone, Copy)]
@@ -106,6 +108,13 @@ impl<'a> Silhouette<'a> {
 
     fn piece(&self, vertex: u32) -> &Piece {
         &self.pieces[self.piece_of[vertex as usize] as usize]
+    }
+
+    /// Whether `simplified` is so much smaller in all that it would look thinner.
+    pub fn has_shrunk(&self, simplified: &[u32]) -> bool {
+        let areas = simplified.as_chunks().0.iter().map(|triangle| f64::from(area(self.corners(triangle))));
+        areas.sum::<f64>()
+            < LEAST_WHOLE_AREA * self.pieces.iter().map(|piece| f64::from(piece.area)).sum::<f64>()
     }
 
     /// The old triangles that `simplified` has lost too much of.

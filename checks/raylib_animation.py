@@ -23,14 +23,14 @@ def arm(path: Path, top: dict[str, Any], tracks: list[tuple[int, str, str, list[
     """An arm under the node `top`, with a prop in its hand and a floor. Its joints are listed hand first, and a
     node that is no joint lies between them. Each track has a node, a property, an interpolation and values."""
     file = Builder()
-    strip = [[x, y, z] for y in (0, 0.5, 1, 1.5, 2) for x, z in ((0, 0), (0.2, 0), (0, 0.2))]
+    strip: list[list[float]] = [[x, y, z] for y in (0, 0.5, 1, 1.5, 2) for x, z in ((0.0, 0.0), (0.2, 0.0), (0.0, 0.2))]
     shares = np.repeat([0, 0, 0.5, 1, 1], 3)
     skinned = {
         "POSITION": file.add(strip),
         "JOINTS_0": file.add([[0, 1, 0, 0]] * 15, 5121),
         "WEIGHTS_0": file.add(np.c_[shares, 1 - shares, np.zeros((15, 2))]),
     }
-    rigid = {"POSITION": file.add([[0, 0, 0], [0.5, 0, 0], [0, 0.3, 0.4]])}
+    rigid = {"POSITION": file.add(np.array([[0, 0, 0], [0.5, 0, 0], [0, 0.3, 0.4]]))}
     nodes: list[dict[str, Any]] = [
         {"name": "top", "children": [1, 4], **top},
         {"name": "shoulder", "children": [2]},
@@ -42,7 +42,7 @@ def arm(path: Path, top: dict[str, Any], tracks: list[tuple[int, str, str, list[
     ]
     binds = [[local_matrix({"translation": [x, y, 0]}).T.ravel() for y in (-1, 0)] for x in range(skins)]
     nodes += [{"mesh": 0, "skin": skin} for skin in range(1, skins)]
-    samplers = []
+    samplers: list[dict[str, Any]] = []
     for _, _, interpolation, values in tracks:
         times = file.add(np.linspace(0.2, 1, len(values)) if len(samplers) % 2 == 0 else np.linspace(0, 0.7, len(values)))
         if interpolation == "CUBICSPLINE":

@@ -20,7 +20,7 @@ def poses(raylib: Any, path: str) -> list[dict[str, Any]]:
     def points(field: str) -> list[float]:
         return [value for mesh in meshes for value in ffi.unpack(getattr(mesh, field), 3 * mesh.vertexCount)]
 
-    found = [{"clip": None, "time": 0, "points": points("vertices")}]
+    found: list[dict[str, Any]] = [{"clip": None, "time": 0, "points": points("vertices")}]
     for clip in range(count[0]):
         is_5_5 = hasattr(clips[clip], "frameCount")
         frames, step = (clips[clip].frameCount, 0.017) if is_5_5 else (clips[clip].keyframeCount, 1 / 60)

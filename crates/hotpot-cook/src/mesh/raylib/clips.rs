@@ -16,7 +16,7 @@ use crate::error::bail;
 use crate::mesh::scene::{Channel, Clip, Node, Scene};
 
 /// The most samples of nodes in one clip.
-const MAX_POSES: f64 = (1 << 25) as f64;
+const MAX_POSES: f64 = (1 << 23) as f64;
 /// What stands for a scale of 0, which version 5.5's translations must be divided by.
 const LEAST_SCALE: f64 = 1e-4;
 
@@ -75,7 +75,7 @@ fn motions(skeleton: &Skeleton, scene: &Scene, clip: &Clip) -> Result<(Vec<f32>,
     }
     times.sort_by(f32::total_cmp);
     times.dedup();
-    if (120.0 * f64::from(end) + times.len() as f64) * needed.len().max(1) as f64 > MAX_POSES {
+    if (120.0 * f64::from(end) + times.len() as f64) * needed.len().max(8) as f64 > MAX_POSES {
         bail!(
             "the clip `{}` is too long for raylib, which holds every frame of it in memory: cut it",
             clip.name

@@ -9,7 +9,9 @@ mod keys;
 mod skeleton;
 
 use glam::{DAffine3, DMat4, DVec3};
-use hotpot_runtime::mesh::{Bounds, Matrix, NONE, Property, Semantic, Slot, TextureUse, Topology, Transform};
+use hotpot_runtime::mesh::{
+    AlphaMode, Bounds, Matrix, NONE, Property, Semantic, Slot, TextureUse, Topology, Transform,
+};
 use skeleton::{MAX_JOINTS, Skeleton};
 
 use super::bake::{self, MAX_BAKED_INDICES};
@@ -27,6 +29,7 @@ pub fn adapt(scene: &mut Scene) -> Result<()> {
     if moves
         || is_moved
         || needs_baking.contains(&true)
+        || scene.geometries.iter().any(|geometry| shares_alpha(geometry, &scene.materials))
         || scene.materials.iter().any(|material| base_mapping(material).is_some())
     {
         flatten(scene, worlds, &needs_baking, moves)?;
@@ -37,6 +40,7 @@ pub fn adapt(scene: &mut Scene) -> Result<()> {
     for clip in &mut scene.clips {
         clip.channels.retain(|channel| channel.property != Property::Weights);
     }
+    make_opaque(scene);
     // A second set of colours would take the place of the first.
     let is_read = |key| matches!(key, Key::Plain(semantic) if semantic != Semantic::Color1);
     for geometry in &mut scene.geometries {
@@ -44,6 +48,34 @@ pub fn adapt(scene: &mut Scene) -> Result<()> {
         geometry.vertices.streams.sort_by_key(|stream| stream.key);
     }
     Ok(())
+}
+
+fn is_opaque(materials: &[Material], index: u32) -> bool {
+    materials.get(index as usize).is_none_or(|material| material.factors.alpha_mode == AlphaMode::Opaque)
+}
+
+/// Whether vertices with colours may serve both a material that ignores their alpha and one that reads it.
+fn shares_alpha(geometry: &Geometry, materials: &[Material]) -> bool {
+    let opaque = geometry.groups.iter().filter(|group| is_opaque(materials, group.material)).count();
+    geometry.vertices.has(Semantic::Color0) && (1..geometry.groups.len()).contains(&opaque)
+}
+
+/// raylib blends whatever the alpha mode, so what an opaque material would ignore becomes 1.
+fn make_opaque(scene: &mut Scene) {
+    for material in
+        scene.materials.iter_mut().filter(|material| material.factors.alpha_mode == AlphaMode::Opaque)
+    {
+        let [red, green, blue, _] = material.factors.base_color;
+        material.factors.base_color = [red, green, blue, 1.0];
+    }
+    for Geometry { groups, vertices, .. } in &mut scene.geometries {
+        let colors = vertices.streams.iter_mut().find(|stream| stream.key == Key::Plain(Semantic::Color0));
+        if let Some(colors) =
+            colors.filter(|_| groups.iter().all(|group| is_opaque(&scene.materials, group.material)))
+        {
+            colors.rows_mut::<4>().iter_mut().for_each(|color| color[3] = 1.0);
+        }
+    }
 }
 
 fn warn_of_losses(scene: &mut Scene) {

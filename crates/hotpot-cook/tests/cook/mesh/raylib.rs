@@ -126,6 +126,23 @@ fn mirrors_morphs_and_texture_transforms_are_baked() {
 }
 
 #[test]
+fn only_materials_that_blend_keep_their_alpha() {
+    let mut file = Gltf::default();
+    let mut attributes = file.triangle();
+    attributes["COLOR_0"] = file.add(&[[1.0, 1.0, 1.0, 0.0]; 3]).into();
+    let material =
+        |mode| json!({"alphaMode": mode, "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 0.5]}});
+    let primitives = [0, 1].map(|material| json!({"attributes": attributes, "material": material}));
+    let root =
+        json!({"meshes": [{"primitives": primitives}], "materials": [material("OPAQUE"), material("BLEND")]});
+    let cooked = reread(&for_raylib(&file.finish(root)));
+    let alphas = |[corner, ..]: [Corner; 3]| {
+        (corner.color[3], open(&cooked).materials()[corner.material as usize].factors.base_color[3])
+    };
+    assert_eq!(Vec::from_iter(triangles(&cooked).into_iter().map(alphas)), [(1.0, 1.0), (0.0, 0.5)]);
+}
+
+#[test]
 fn only_joints_that_vertices_follow_count_against_the_limit() {
     let with_weighted = |weighted: usize| {
         let mut file = Gltf::default();

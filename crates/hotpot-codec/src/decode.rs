@@ -19,6 +19,28 @@ pub fn decode(format: PixelFormat, width: u32, height: u32, data: &[u8]) -> Resu
     Ok(texels.iter().copied().map(to_unorm8).collect())
 }
 
+/// Like [`decode`], to within 1, for blocks that [`encode`](crate::encode) has just made from bytes.
+///
+/// astcenc checks ASTC blocks and rounds as a GPU does, but spends milliseconds on tables for each block size
+/// and thread, which is more than measuring a small image may cost.
+pub fn decode_encoded(
+    format: PixelFormat,
+    width: u32,
+    height: u32,
+    data: &[u8],
+) -> Result<Vec<[u8; 4]>, Error> {
+    if !format.is_astc() {
+        return decode(format, width, height, data);
+    }
+    check_size(format, width, height, data)?;
+    let [width, height, across, down] =
+        [width, height, format.info().block_width, format.info().block_height].map(|side| side as usize);
+    let mut bgra = vec![0; width * height];
+    texture2ddecoder::decode_astc(data, width, height, across, down, &mut bgra)
+        .map_err(|reason| Error::Invalid { format, reason: reason.into() })?;
+    Ok(bgra.into_iter().map(u32::to_le_bytes).map(|[b, g, r, a]| [r, g, b, a]).collect())
+}
+
 #[inline(always)]
 fn to_unorm8(texel: [f32; 4]) -> [u8; 4] {
     each!(c in 4 => wide::unorm(texel[c], 8) as u8)

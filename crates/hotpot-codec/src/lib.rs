@@ -18,7 +18,7 @@ mod pvrtc;
 mod rdo;
 mod surface;
 
-pub use decode::{decode, decode_float};
+pub use decode::{decode, decode_encoded, decode_float};
 pub use encode::{encode, needs_whole_image, takes_floats};
 pub use fearless_simd::Level;
 pub use options::{Dither, Effort, Metric, Options};

@@ -75,7 +75,7 @@ impl Encoder<'_> {
             if !is_own {
                 self.encode_texels(&texels, blocks.to_mut())?;
             }
-            let found = T::decode(self.format, self.size[0] as u32, rows.len() as u32, &blocks)?;
+            let found = T::decode_encoded(self.format, self.size[0] as u32, rows.len() as u32, &blocks)?;
             gauge.add([image, rows.start], &texels, &found);
         }
         Ok(())

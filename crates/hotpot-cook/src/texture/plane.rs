@@ -22,6 +22,11 @@ pub(super) trait Sample:
     fn store<S: Simd>(values: f32x16<S>) -> [Self; 16];
     fn for_codec(surface: Surface<'_, Self>) -> Texels<'_>;
     fn decode(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>>;
+
+    /// The same for blocks that were just encoded, to measure their loss.
+    fn decode_encoded(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>> {
+        Self::decode(format, width, height, blocks)
+    }
 }
 
 impl Sample for u8 {
@@ -65,6 +70,10 @@ impl Sample for u8 {
 
     fn decode(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>> {
         Ok(hotpot_codec::decode(format, width, height, blocks)?)
+    }
+
+    fn decode_encoded(format: PixelFormat, width: u32, height: u32, blocks: &[u8]) -> Result<Vec<[Self; 4]>> {
+        Ok(hotpot_codec::decode_encoded(format, width, height, blocks)?)
     }
 }
 

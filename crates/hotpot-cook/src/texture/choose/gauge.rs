@@ -80,7 +80,7 @@ impl<'a> Gauge<'a> {
             }
             None => sample.encoded(format, &hotpot_codec::Options { rdo: 0.0, ..plan.options })?,
         };
-        let found = T::decode(format, sample.width as u32, sample.height as u32, &encoded)?;
+        let found = T::decode_encoded(format, sample.width as u32, sample.height as u32, &encoded)?;
         let loss = self.judge.loss(&sample.texels, &found);
         let is_safe =
             self.judge.least_psnr(loss) > self.regions[0].floor + SAMPLE_MARGIN + f64::from(plan.options.rdo);

@@ -187,7 +187,7 @@ impl Judge {
             if format == plan.desc.format { plan.options.color_space } else { ColorSpace::Linear };
         let encoded =
             sample.encoded(format, &hotpot_codec::Options { rdo: 0.0, color_space, ..plan.options })?;
-        let found = T::decode(format, sample.width as u32, sample.height as u32, &encoded)?;
+        let found = T::decode_encoded(format, sample.width as u32, sample.height as u32, &encoded)?;
         Ok(self.loss(&sample.texels, &found).scaled_to(plane.texels.len() as f64, factor))
     }
 }

@@ -80,7 +80,9 @@ impl Page {
         };
         self.usage = self.usage.or(usage);
         self.premultiplied = self.premultiplied.or(reference.premultiplied);
-        // A block format would blur a colour key, and put bumps in the outlines of a distance field.
+        // A block format would blur a colour key, put bumps in the outlines of a distance field, and leak
+        // colour into premultiplied texels that are transparent, where blending adds it to the picture.
+        self.is_exact |= reference.premultiplied == Some(true);
         self.is_exact |= reference.nearest || reference.color_key.is_some() || usage == Some(Usage::Data);
     }
 

@@ -187,11 +187,11 @@ fn limit_to_glb(target: &mut texture::Target, form: GlbForm) {
         srgb_only: false,
     };
     let png = loads(Container::Png, &["l8", "rgb8", "rgba8"]);
-    // A glTF loader takes texels as they are stored, and a texture of one row serves as well with two.
+    // A glTF loader takes texels as they are stored.
     (target.applies_metadata, target.flat_hdr) = (false, false);
     target.image_files = vec![ImageFile::Png];
     match form {
-        GlbForm::Native => (target.image_files, target.prefers_image_files) = (Vec::new(), false),
+        GlbForm::Native => target.prefers_image_files = false,
         GlbForm::Basis => {
             target.loads = vec![loads(Container::Ktx2, &["etc1s", "uastc"]), png];
             target.image_files.push(ImageFile::Jpeg);

@@ -95,6 +95,7 @@ fn a_premultiplied_page_stays_black_where_it_is_transparent() {
         assert_eq!(project.text("cooked/desktop/hero.atlas"), atlas.replace(".png", ".dds"));
         let cooked = project.read("cooked/desktop/hero.dds");
         assert_eq!(desc(&cooked).premultiplied, is_marked);
+        assert!(!is_marked || texels(&cooked) == texels(&page));
         let (source, cooked) = (texels(&page), texels(&cooked));
         assert!(
             source.iter().zip(cooked.iter()).all(|(a, b)| a.abs_diff(*b) <= 2 * u8::from(*a > 0)),

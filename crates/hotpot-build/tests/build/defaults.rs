@@ -91,10 +91,12 @@ fn on_the_web_what_is_not_compressed_is_an_image_file_no_larger_than_its_source(
 }
 
 #[test]
-fn bevy_gets_an_image_of_one_row_as_png() {
-    let project = Project::new();
-    assert_eq!(project.write("ramp.png", gradient(64, 1)).build_for("bevy").summary.resized, 0);
-    assert_eq!(texels(&project.read("cooked/bevy/ramp.png")), texels(&gradient(64, 1)));
+fn a_size_that_an_engine_misloads_from_a_texture_file_stays_a_png() {
+    for (platform, width, height) in [("bevy", 64, 1), ("raylib", 35, 38)] {
+        let (project, source) = (Project::new(), gradient(width, height));
+        assert_eq!(project.write("a.png", &source).build_for(platform).summary.resized, 0);
+        assert_eq!(texels(&project.read(&format!("cooked/{platform}/a.png"))), texels(&source));
+    }
 }
 
 #[test]

@@ -184,7 +184,7 @@ impl Sizing<'_> {
     /// image that must keep it, nor if one block is over the size limit.
     pub fn suits(&self, format: PixelFormat) -> bool {
         let rules = self.rules(format);
-        let size = within(self.requested(), rules.limit);
+        let size = self.limited();
         let fitted = rules.apply(size, true);
         !format.is_compressed()
             || if self.may_resample() {
@@ -194,11 +194,9 @@ impl Sizing<'_> {
             }
     }
 
-    /// Whether the platform would take an uncompressed texture of this size for one of another shape.
-    pub fn is_too_flat(&self) -> bool {
-        self.shape == Shape::D2
-            && self.recipe.container != Container::Png
-            && within(self.requested(), self.limit())[1] < self.recipe.target.min_height
+    /// The size that the settings ask for, within the limits.
+    pub fn limited(&self) -> [u32; 2] {
+        within(self.requested(), self.limit())
     }
 
     pub fn fit(&self, format: PixelFormat, notes: &mut Vec<String>) -> Result<Fitted> {
@@ -257,7 +255,8 @@ impl Sizing<'_> {
             size = [side; 2];
             notes.push(format!("resampled to {side}×{side}: {} loads mips of no other shape", target.name));
         }
-        if !format.is_compressed() && self.is_too_flat() {
+        let is_plain_texture = !format.is_compressed() && recipe.container != Container::Png;
+        if is_plain_texture && shape == Shape::D2 && size[1] < target.min_height {
             size[1] = target.min_height;
             notes.push(format!("grown to {} rows: {who} needs them", size[1]));
         }

@@ -72,7 +72,7 @@ impl Recipe {
         let has_plain =
             || target.plain.iter().filter_map(|it| it.fixed()).any(|it| target.loads(self.container, it));
         target.image_files.contains(&ImageFile::Png)
-            && (target.prefers_image_files || target.min_height > 1)
+            && (target.prefers_image_files || !target.takes_plain([1, 1]))
             && settings.shape.is_none_or(|shape| shape == Shape::D2)
             && (is_left_to_hotpot || !has_plain())
     }
@@ -112,7 +112,7 @@ pub fn choose_image_file(bytes: &[u8], recipe: &Recipe) -> Result<Option<ImageFi
 fn needs_image_file(bytes: &[u8], recipe: &Recipe) -> Result<bool> {
     // Most images are settled by their header.
     if let Some(size) = plain_size(bytes, recipe) {
-        if !recipe.target.prefers_image_files && size[0].min(size[1]) >= recipe.target.min_height {
+        if !recipe.target.prefers_image_files && recipe.target.takes_plain(size) {
             return Ok(false);
         }
         let usage = recipe.settings.usage.unwrap_or(Usage::Color);
@@ -135,7 +135,7 @@ fn needs_image_file(bytes: &[u8], recipe: &Recipe) -> Result<bool> {
         return Ok(false);
     }
     if !recipe.target.prefers_image_files {
-        return Ok(!plan.desc.format.is_compressed() && sizing.is_too_flat());
+        return Ok(!plan.desc.format.is_compressed() && !recipe.target.takes_plain(sizing.limited()));
     }
     if is_exact(&sizing, plan.desc.format) {
         return Ok(true);

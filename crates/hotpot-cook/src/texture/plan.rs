@@ -223,15 +223,16 @@ impl Plan {
 fn saving_in_blocks(sizing: &Sizing<'_>, needs: Needs, kept: &Desc) -> u64 {
     let Recipe { settings, target, .. } = sizing.recipe;
     let is_left_to_hotpot = settings.resize.is_none() && sizing.recipe.fixed_format().is_none();
-    if kept.format.is_compressed() || !is_left_to_hotpot || !target.whole_blocks {
+    if kept.format.is_compressed() || !is_left_to_hotpot || !target.whole_blocks || sizing.recipe.nearest {
         return 0;
     }
     let resampling = super::TextureSettings { resize: Some(Resize::Blocks), ..settings.clone() };
     let in_blocks = || {
         let container = Recipe::new(resampling.clone(), target.clone()).ok()?.container;
         let recipe = Recipe { settings: resampling, container, ..sizing.recipe.clone() };
-        let sizing = Sizing { recipe: &recipe, ..*sizing };
-        let format = Some(format::automatic(&sizing, needs).ok()?).filter(|format| format.is_compressed())?;
+        let (kept_sizing, sizing) = (sizing, Sizing { recipe: &recipe, ..*sizing });
+        let format = Some(format::automatic(&sizing, needs).ok()?)
+            .filter(|&format| format.is_compressed() && sizing.suits(format) && !kept_sizing.suits(format))?;
         let Fitted { size: [width, height, _], levels, .. } = sizing.fit(format, &mut Vec::new()).ok()?;
         Some(Desc { format, width, height, levels, ..*kept }.gpu_bytes())
     };

@@ -93,6 +93,8 @@ pub struct Target {
     pub max_layers: u32,
     /// The fewest rows in an uncompressed texture.
     pub min_height: u32,
+    /// What the sides of an uncompressed texture should be multiples of, or else the engine complains.
+    pub plain_multiple: u32,
     /// Whether level 0 must be a whole number of blocks.
     pub whole_blocks: bool,
     /// When sides must be powers of two.
@@ -137,6 +139,7 @@ impl Default for Target {
             max_size_3d: 2048,
             max_layers: 2048,
             min_height: 1,
+            plain_multiple: 1,
             whole_blocks: false,
             power_of_two: PowerOfTwo::Never,
             square_pvrtc: false,
@@ -176,6 +179,12 @@ impl Target {
             astc_hdr: true,
             ..Self::default()
         }
+    }
+
+    /// Whether an uncompressed texture of this size loads as it is, with no complaint.
+    pub(super) fn takes_plain(&self, [width, height]: [u32; 2]) -> bool {
+        height >= self.min_height
+            && [width, height].iter().all(|side| side.is_multiple_of(self.plain_multiple))
     }
 
     /// The containers that load, best first.

@@ -102,7 +102,7 @@ enum {
     HOTPOT_SEMANTIC_UV2 = 5,
     // A fourth set.
     HOTPOT_SEMANTIC_UV3 = 6,
-    // RGBA: sRGB in an 8-bit format, and linear in any other. Alpha is always linear.
+    // RGBA, in linear light unless the attribute is marked sRGB. Alpha is always linear.
     HOTPOT_SEMANTIC_COLOR0 = 7,
     // A second colour.
     HOTPOT_SEMANTIC_COLOR1 = 8,

@@ -1,7 +1,7 @@
 //! Vertex colours: their colour space, and how many bits they need.
 //!
 //! Eight bits are enough on the sRGB curve, but in linear light they band the darks. So sRGB colours are
-//! stored as bytes and linear ones in more, and in an `.hmesh` the format tells which a colour is.
+//! stored as bytes and linear ones in more.
 
 use std::sync::LazyLock;
 
@@ -61,6 +61,11 @@ fn spaces(recipe: &Recipe) -> (ColorSpace, ColorSpace) {
         VertexColorSpace::Source => source,
     };
     (source, cooked)
+}
+
+/// Whether cooked colours are on the sRGB curve.
+pub fn is_srgb(recipe: &Recipe) -> bool {
+    spaces(recipe).1 == ColorSpace::Srgb
 }
 
 /// Brings RGBA colours to the cooked space, and tells whether any had to be clamped to 0 to 1. They are

@@ -110,7 +110,7 @@ codes! {
         Uv2 = 5 "uv2",
         /// A fourth set.
         Uv3 = 6 "uv3",
-        /// RGBA: sRGB in an 8-bit format, and linear in any other. Alpha is always linear.
+        /// RGBA, in linear light unless the attribute is marked sRGB. Alpha is always linear.
         Color0 = 7 "color0",
         /// A second colour.
         Color1 = 8 "color1",
@@ -520,9 +520,14 @@ impl Semantic {
 }
 
 impl Attribute {
-    /// Whether it is a colour whose red, green and blue are on the sRGB curve, as all 8-bit ones are.
+    /// The base of a colour that is on the sRGB curve. Version 1 has no field for that, and to a reader that
+    /// does not know the mark, negative zero is zero.
+    pub const SRGB_BASE: [f32; 3] = [-0.0; 3];
+
+    /// Whether it is a colour whose red, green and blue are marked as being on the sRGB curve.
     pub const fn is_srgb(&self) -> bool {
-        matches!(self.semantic, Semantic::Color0 | Semantic::Color1) && self.format.bytes() == 4
+        let [base, ..] = self.base;
+        matches!(self.semantic, Semantic::Color0 | Semantic::Color1) && base.is_sign_negative()
     }
 }
 

@@ -179,7 +179,11 @@ impl EncodedPart<'_> {
             let format = match semantic {
                 Semantic::Normal => by_kind(Snorm8x4, Float32x3, Fixed32x3),
                 Semantic::Tangent => by_kind(Snorm8x4, Float32x4, Fixed32x4),
-                Semantic::Color0 | Semantic::Color1 => colors::format(stream, &self.part.vertices, recipe),
+                Semantic::Color0 | Semantic::Color1 => {
+                    let color = self.add(semantic, colors::format(stream, &self.part.vertices, recipe));
+                    color.base = if colors::is_srgb(recipe) { Attribute::SRGB_BASE } else { color.base };
+                    continue;
+                }
                 Semantic::Joints
                     if self
                         .part

@@ -95,9 +95,11 @@ impl Writer<'_> {
                 if let Some(colors) = colors {
                     let [red, green, blue, _] = colors.get(vertex);
                     let color = [red, green, blue];
+                    // Bytes are sRGB already, or else are their source's own numbers.
+                    let is_bytes = { colors.attribute.format }.bytes() == 4;
                     numbers(
                         text,
-                        &if colors.attribute.is_srgb() { color } else { color.map(linear_to_srgb) },
+                        &if is_bytes { color } else { color.map(linear_to_srgb) },
                     );
                 }
                 text.push('\n');

@@ -64,6 +64,16 @@ fn painted_colours_become_linear_in_a_glb_and_stay_bytes_in_an_hmesh() {
 }
 
 #[test]
+fn the_unmarked_bytes_of_an_earlier_release_decode_as_they_are() {
+    let mut earlier = cook_obj(PAINTED, "");
+    let mark = [(-0.0_f32).to_le_bytes(); 3].concat();
+    let at = earlier.bytes.windows(mark.len()).rposition(|bytes| bytes == mark).unwrap();
+    earlier.bytes[at..][..mark.len()].fill(0);
+    assert_eq!(glb_color(&decoded(&earlier)), [128.0, 3.0, 255.0].map(|byte| byte / 255.0));
+    assert!(mesh::hmesh_to_obj(&earlier.bytes, 0).unwrap().0.contains(" 0.5019608 0.011764706 1\n"));
+}
+
+#[test]
 fn dark_linear_colours_stay_within_one_srgb_step() {
     const DARK: [f32; 3] = [0.001, 0.002, 0.005];
     let mut file = Gltf::default();

@@ -99,6 +99,11 @@ def start_verdict(asset: Asset, engine: str, source: Drawing, cooked: Drawing) -
     return verdict
 
 
+def has_transparency(path: Path) -> bool:
+    with Image.open(path) as image:
+        return any(image.convert("RGBA").getchannel("A").histogram()[:255])
+
+
 def judge_texture(asset: Asset, engine: str, source: Drawing, cooked: Drawing) -> Verdict:
     verdict = start_verdict(asset, engine, source, cooked)
     sizes = source.facts.get("size"), cooked.facts.get("size")
@@ -109,9 +114,12 @@ def judge_texture(asset: Asset, engine: str, source: Drawing, cooked: Drawing) -
         expected = source.pictures.get(f"{view} without mips" if mipless else view, source.pictures[view])
         tolerance = EXACT if asset.usage == "pixel-art" else MINIFIED if view in ("1:4", "1:32") else COMPRESSED
         found = cooked.pictures.get(view)
-        if tolerance is MINIFIED and found and not mipless and difference(expected, found, tolerance):
-            # Hidden colour bleeds into an engine's own mips, so the full-size picture, shrunk, is right too.
+        is_filtered = (view in ("1:4", "1:32") and not mipless) or (view == "4:1" and has_transparency(asset.source[0]))
+        if is_filtered and tolerance is not EXACT and found and difference(expected, found, tolerance):
+            # Filtering brings out the colour under a source's transparent texels, which hotpot replaces. So the
+            # full-size picture, resized, is right too.
             expected = source.pictures["1:1"].resize(expected.size, Image.Resampling.BILINEAR)
+            tolerance = MINIFIED
         verdict.compare(view, expected, found, tolerance)
     return verdict
 

@@ -23,6 +23,9 @@ use crate::Result;
 const ALWAYS_TRIED: u64 = 256 * 256;
 /// Photographs take up to 16 bits a texel in a PNG file, and colour noise takes 24.
 const NOISE_BITS: u64 = 20;
+/// UASTC has much the same modes as BC7, so an image that the quickest BC7 search puts this many dB
+/// over the floor needs no slower trial.
+const QUICK_TRIAL_MARGIN: f64 = 5.0;
 
 /// A kind of image file that engines decode themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -150,12 +153,12 @@ fn needs_image_file(bytes: &[u8], recipe: &Recipe) -> Result<bool> {
     if !recipe.has_floor() {
         return Ok(false);
     }
-    let region = Region::whole(plan.desc.true_size, least_psnr(plan.desc.true_size));
     (trial.settings.mips, trial.settings.zstd) = (Some(Mips::Count(1)), None);
-    // What passes with little effort passes with more.
-    for effort in [Some(Effort::Fast), recipe.settings.effort] {
-        trial.settings.effort = effort;
-        if job.cook_above(&trial, &region)?.is_ok() {
+    let mut quick = with_format(&trial, PixelFormat::Bc7);
+    quick.settings.effort = Some(Effort::Fast);
+    for (trial, margin) in [(&quick, QUICK_TRIAL_MARGIN), (&trial, 0.0)] {
+        let size = plan.desc.true_size;
+        if job.cook_above(trial, &Region::whole(size, least_psnr(size) + margin))?.is_ok() {
             return Ok(false);
         }
     }

@@ -97,10 +97,7 @@ impl Writer<'_> {
                     let color = [red, green, blue];
                     // Bytes are sRGB already, or else are their source's own numbers.
                     let is_bytes = { colors.attribute.format }.bytes() == 4;
-                    numbers(
-                        text,
-                        &if is_bytes { color } else { color.map(linear_to_srgb) },
-                    );
+                    numbers(text, &if is_bytes { color } else { color.map(linear_to_srgb) });
                 }
                 text.push('\n');
                 if let Some([u, v, ..]) = uvs.map(|uvs| uvs.get(vertex)) {

@@ -37,11 +37,11 @@ impl Planner<'_> {
             let found = Vec::from_iter(references.iter().map(|reference| self.find_image(source, reference)));
             for (reference, image) in references.iter().zip(&found) {
                 if let Some(image) = image {
-                    named
-                        .entry(image.path.clone())
-                        .or_insert_with(|| (image.clone(), Page::default()))
-                        .1
-                        .add(reference);
+                    let (_, page) =
+                        named.entry(image.path.clone()).or_insert_with(|| (image.clone(), Page::default()));
+                    page.add(reference);
+                    page.is_font |=
+                        ["fnt", "font"].contains(&&*paths::fold(paths::split_extension(&source.path).1));
                 }
             }
             images.push(found);

@@ -18,7 +18,7 @@ use crate::sources::Source;
 const PIECE: usize = 8192;
 
 /// The extensions of authoring programs' own files. Those that games also use for their data are left out.
-const WORKING_FILES: [&str; 35] = [
+const WORKING_FILES: [&str; 36] = [
     "blend",
     "max",
     "ma",
@@ -49,6 +49,7 @@ const WORKING_FILES: [&str; 35] = [
     "pyxel",
     "pxo",
     "spine",
+    "fla",
     "tps",
     "tiled-project",
     "tiled-session",

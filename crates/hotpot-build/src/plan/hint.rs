@@ -57,6 +57,8 @@ pub struct Page {
     premultiplied: Option<bool>,
     /// Whether every texel has to stay as it is.
     is_exact: bool,
+    /// Whether it holds a font's glyphs, which engines cut out on the CPU.
+    pub is_font: bool,
 }
 
 /// The form in which a `.glb` can refer to an image.

@@ -126,7 +126,10 @@ impl Probed {
             let (asked, found) = (&question.asked, question.found()?);
             let meant = (!found.ends_with(asked))
                 .then(|| paths::resolve(paths::split(&self.source.path).0, asked))??;
-            (meant != found && paths::fold(&meant) == paths::fold(found))
+            // A renamed library is looked for under the model's own name, which nobody has misspelt.
+            let is_guess = paths::split_extension(&meant).0 == paths::split_extension(&self.source.path).0
+                && paths::split_extension(&meant).0 == paths::split_extension(found).0;
+            (meant != found && !is_guess && paths::fold(&meant) == paths::fold(found))
                 .then(|| misspelling(&self.source.path, asked, found))
         })
     }

@@ -131,6 +131,17 @@ impl<'a> Steps<'a> {
         let mut origins = origins(&keys::TEXTURE, &layers);
         let recipe = texture::Recipe::named(settings, target, hint.name.map(|(guess, _)| guess));
         let mut recipe = recipe.map_err(|error| with_origins(&error.message, &origins))?;
+        let is_font = matches!(hint.role, Role::Page(page) if page.is_font);
+        let is_left_open = recipe.settings.container.is_none() && recipe.fixed_format().is_none();
+        if is_font && is_left_open && recipe.target.image_files.contains(&ImageFile::Png) {
+            recipe = recipe.in_image_file(ImageFile::Png);
+            add_default(
+                &mut origins,
+                "container",
+                "png".into(),
+                "a font, which this engine reads only from an image file",
+            );
+        }
         (recipe.size_rule, recipe.nearest) = (hint.size_rule(), hint.is_nearest());
         if self.platform.budget.is_some_and(|budget| budget.over == OverBudget::Fit) {
             recipe.quality_floor = false;

@@ -103,3 +103,17 @@ fn a_premultiplied_page_stays_black_where_it_is_transparent() {
         );
     }
 }
+
+#[test]
+fn a_fonts_page_stays_an_image_file_for_engines_that_cut_glyphs_from_it() {
+    let font = "info face=a size=16\ncommon lineHeight=16 base=12 scaleW=16 scaleH=16 pages=1\npage id=0 file=\"a.png\"\n\
+                chars count=1\nchar id=65 x=0 y=0 width=8 height=8 xoffset=0 yoffset=0 xadvance=8 page=0\n";
+    let page = drawn(16, 16, |x, _| if x < 8 { [255; 4] } else { [0, 0, 0, 255] });
+    let project = Project::new();
+    project.write("a.fnt", font).write("a.png", &page);
+    for platform in ["raylib", "love", "godot"] {
+        assert_eq!(project.build_for(platform).errors, "");
+        assert!(project.read(&format!("cooked/{platform}/a.png")) == page, "{platform}");
+        assert_eq!(project.text(&format!("cooked/{platform}/a.fnt")), font);
+    }
+}

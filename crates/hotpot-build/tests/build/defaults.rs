@@ -126,6 +126,36 @@ fn a_palette_that_is_sampled_with_nearest_keeps_its_colours() {
 }
 
 #[test]
+fn a_nearest_image_that_must_grow_keeps_its_hard_edges() {
+    let checks = drawn(10, 10, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [200, 0, 0, 255] });
+    let project = with_model("t.png", &checks, json!({"magFilter": 9728}));
+    project.build_for("gles2");
+    let (source, cooked) = (texels(&checks), texels(&project.read("cooked/gles2/t.ktx")));
+    assert_eq!(cooked.dimensions(), (16, 16));
+    assert!(
+        cooked
+            .enumerate_pixels()
+            .all(|(x, y, texel)| *texel == source[((2 * x + 1) * 10 / 32, (2 * y + 1) * 10 / 32)])
+    );
+}
+
+#[test]
+fn sixteen_bit_heights_keep_their_steps_or_a_warning_says_so() {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let heights = image::ImageBuffer::from_fn(16, 16, |x, y| image::Luma([(y * 16 + x) as u16]));
+    heights.write_to(&mut file, Png).unwrap();
+    let project = Project::new();
+    project.write("heightmap.png", file.get_ref());
+    for platform in ["raylib", "love"] {
+        assert_eq!(project.build_for(platform).warnings, "");
+        assert!(project.read(&format!("cooked/{platform}/heightmap.png")) == *file.get_ref());
+    }
+    assert_eq!(project.build_for("web").warnings, "");
+    assert_eq!(desc(&project.read("cooked/web/heightmap.ktx2")).format, PixelFormat::R16f);
+    assert_says(&project.build_for("gles2").warnings, &["heightmap.png", "8 bits"]);
+}
+
+#[test]
 fn a_models_images_get_gpu_formats_with_mips_for_bevy_and_raylib() {
     let project = with_model("t.png", &gradient(64, 32), json!({}));
     for (platform, name, format, size) in

@@ -15,7 +15,7 @@ use super::plan::Plan;
 use super::plane::Plane;
 use super::source::{Header, Opening, Source};
 use super::{
-    Container, Cooked, Effort, Input, Mips, Recipe, Shape, Swizzle, Usage, open, with_usage_decided,
+    Container, Cooked, Effort, Input, Mips, Recipe, Shape, SizeRule, Swizzle, Usage, open, with_usage_decided,
 };
 use crate::Result;
 
@@ -113,6 +113,9 @@ pub fn choose_image_file(bytes: &[u8], recipe: &Recipe) -> Result<Option<ImageFi
 }
 
 fn needs_image_file(bytes: &[u8], recipe: &Recipe) -> Result<bool> {
+    if recipe.target.reads_heights && recipe.likely_usage() == Usage::Height && !Texture::recognizes(bytes) {
+        return Ok(true);
+    }
     // Most images are settled by their header.
     if let Some(size) = plain_size(bytes, recipe) {
         if !recipe.target.prefers_image_files && recipe.target.takes_plain(size) {
@@ -187,7 +190,7 @@ fn is_unchanged(job: &Job<'_>, recipe: &Recipe, bytes: &[u8]) -> Result<bool> {
     let keeps_texels = [plan.desc.width, plan.desc.height] == job.sizing(recipe).source
         && settings.channels.is_none()
         // A material that ignores alpha shows the same either way.
-        && (settings.swizzle.is_none() || (drops_alpha && recipe.size_rule == super::SizeRule::Free))
+        && (settings.swizzle.is_none() || (drops_alpha && recipe.size_rule == SizeRule::Free))
         && !plan.desc.bottom_up
         && !plan.premultiplies
         && plan.desc.premultiplied == (settings.source_premultiplied == Some(true))
@@ -229,18 +232,22 @@ pub(super) fn cook(job: &mut Job<'_>, recipe: &Recipe, bytes: &[u8]) -> Result<C
         return Ok(as_it_is(job.describe(job.plan(recipe)?, Vec::new()), "the engine decodes it"));
     }
     let cooked = job.cook(recipe)?;
-    if cooked.bytes.len() <= bytes.len() || recipe.fixed_format().is_some() {
+    let plan = job.plan(recipe)?;
+    // A height map may have 16 bits, and raylib tells a font's page by its colour type.
+    let is_read_by_texel = plan.usage == Usage::Height || recipe.size_rule == SizeRule::Fixed;
+    let is_smaller = cooked.bytes.len() <= bytes.len();
+    if (is_smaller && !is_read_by_texel) || recipe.fixed_format().is_some() {
         return Ok(cooked);
     }
     // Without the colour that hotpot spreads under transparent texels, the source looks as it always did.
     // That is given up only for a size that matters, or a palette that it would spoil.
     let is_indexed = bytes.get(25) == Some(&3);
     let is_download = !recipe.target.image_files.is_empty();
-    let needs_spreading = job.plan(recipe)?.spreads && !is_indexed && !is_download;
+    let needs_spreading = plan.spreads && !is_indexed && !is_download;
     if ImageFile::of(bytes) == Some(ImageFile::Png) && !needs_spreading && is_unchanged(job, recipe, bytes)? {
-        return Ok(as_it_is(cooked, "it is smaller"));
+        return Ok(as_it_is(Cooked { warnings: Vec::new(), ..cooked }, "cooking would gain nothing"));
     }
-    if !is_download || recipe.settings.effort.is_some() {
+    if is_smaller || !is_download || recipe.settings.effort.is_some() {
         return Ok(cooked);
     }
     let mut hardest = recipe.clone();

@@ -316,6 +316,11 @@ impl<'a> Pipeline<'a> {
     /// Resizes, flips and pads images that have just been read, to make a level of them.
     fn shape_for<T: Sample>(&self, level: u32, mut images: Vec<Feed<'a, T>>) -> Result<Vec<Feed<'a, T>>> {
         let (wanted, padded) = (self.picture_size(level), self.level_size(level));
+        let from = images[0].size();
+        let only_grows = from != wanted && (0..2).all(|axis| from[axis] <= wanted[axis]);
+        if only_grows && self.recipe.nearest && self.recipe.settings.filter.is_none() {
+            images = hold(images)?.iter().map(|plane| Feed::Held(plane.point_sampled(wanted))).collect();
+        }
         while images[0].size() != wanted {
             let from = images[0].size();
             let to = [0, 1].map(|axis| next_step(from[axis], wanted[axis]));

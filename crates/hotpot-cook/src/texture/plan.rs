@@ -152,7 +152,6 @@ impl Plan {
         };
         let filter = settings.filter.unwrap_or(match usage {
             Usage::PixelArt => Filter::Box,
-            _ if recipe.nearest && true_size != sizing.source => Filter::Box,
             _ if is_float || weighted || stays_premultiplied => Filter::Tent,
             _ => Filter::Kaiser,
         });
@@ -160,6 +159,13 @@ impl Plan {
         let mut warnings = Vec::new();
         if !opaque && !format.has_alpha() {
             warnings.push(format!("the image has alpha, which {format} drops: use a format with alpha, or swizzle = rgb1 to mean it"));
+        }
+        let loses_steps = usage == Usage::Height && !is_8_bit && !hotpot_codec::takes_floats(format);
+        if loses_steps && recipe.fixed_format().is_none() {
+            warnings.push(format!(
+                "{format} holds 8 bits of these heights, so terrain will have terraces: to read them on the CPU, \
+                 ship the source with kind = \"copy\""
+            ));
         }
 
         let desc = Desc {

@@ -144,6 +144,12 @@ impl<T: Sample> Plane<T> {
         self.texels[y * self.width + x]
     }
 
+    /// Resized with no filtering: each texel is the one nearest to its centre.
+    pub fn point_sampled(&self, size: [usize; 2]) -> Self {
+        let nearest = |at: usize, axis: usize| (2 * at + 1) * self.size()[axis] / (2 * size[axis]);
+        Self::from_fn(size, |x, y| self.at(nearest(x, 0), nearest(y, 1)))
+    }
+
     /// Grown to `size` by repeating the last row and column.
     pub fn padded(&self, size: [usize; 2]) -> Self {
         Self::from_fn(size, |x, y| self.at(x.min(self.width - 1), y.min(self.height - 1)))

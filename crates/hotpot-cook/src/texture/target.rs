@@ -117,6 +117,8 @@ pub struct Target {
     pub image_files: Vec<ImageFile>,
     /// Whether one of those takes the place of an uncompressed texture.
     pub prefers_image_files: bool,
+    /// Whether games read height maps texel by texel, which the engine can do only from an image file.
+    pub reads_heights: bool,
     /// Whether the engine applies their colour profiles and EXIF rotation.
     pub applies_metadata: bool,
     /// The shapes that load.
@@ -151,6 +153,7 @@ impl Default for Target {
             zstd: false,
             image_files: Vec::new(),
             prefers_image_files: false,
+            reads_heights: false,
             applies_metadata: false,
             shapes: <Shape as clap::ValueEnum>::value_variants().to_vec(),
             loads: Vec::new(),

@@ -84,6 +84,17 @@ pub fn run(args: Args, console: &Console) -> Result<(), Failure> {
         let alike = sources.iter().zip(&contents).filter(|(_, bytes)| Some(bytes.len() as u64) == size);
         files::refuse_source(path, &Vec::from_iter(alike.map(|(source, _)| &source.path)))?;
     }
+    let earlier = earlier_pages(&args.output);
+    for (path, bytes) in outputs.iter().filter(|(path, _)| *path != args.output) {
+        if std::fs::read(path)
+            .is_ok_and(|found| found != **bytes && !is_from_earlier_run(path, &found, &args.output, &earlier))
+        {
+            return Err(Failure::in_file(
+                path,
+                "hotpot did not write this file: move it, or give the atlas another name",
+            ));
+        }
+    }
     for (path, bytes) in &outputs {
         files::write(path, bytes, &args.inputs[..0])?;
     }
@@ -123,6 +134,23 @@ fn earlier_pages(output: &Path) -> Vec<PathBuf> {
     let hatlas = std::fs::read(output.with_extension("hatlas")).unwrap_or_default();
     let pages = Atlas::open(&hatlas).into_iter().flat_map(|atlas| atlas.pages());
     pages.filter_map(|page| output.with_file_name(page.name).canonicalize().ok()).collect()
+}
+
+/// Whether the file at `path`, which holds `bytes`, is one that this command wrote for `output`.
+fn is_from_earlier_run(path: &Path, bytes: &[u8], output: &Path, earlier_pages: &[PathBuf]) -> bool {
+    let meta_of = |sheet: &[u8]| {
+        let meta = serde_json::from_slice::<serde_json::Value>(sheet).ok()?.get_mut("meta")?.take();
+        (meta["app"] == "hotpot").then_some(meta)
+    };
+    // Games that need only the sheets often delete the `.hatlas`, and then a page's sheet vouches for it.
+    let is_named_by = |sheet: PathBuf| {
+        let meta = std::fs::read(sheet).ok().and_then(|sheet| meta_of(&sheet));
+        meta.is_some_and(|meta| path.file_name().and_then(|name| name.to_str()) == meta["image"].as_str())
+    };
+    Atlas::open(bytes).is_ok()
+        || meta_of(bytes).is_some()
+        || path.canonicalize().is_ok_and(|path| earlier_pages.contains(&path))
+        || [path, output].into_iter().any(|path| is_named_by(path.with_extension("json")))
 }
 
 struct Source {

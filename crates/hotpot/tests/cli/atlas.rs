@@ -70,3 +70,20 @@ fn a_bad_sprite_is_named_and_nothing_is_written() {
     }
     assert!(!project.path("out").exists());
 }
+
+#[test]
+fn a_page_replaces_only_an_earlier_page() {
+    let project = project();
+    project.write("o-0.png", "mine");
+    let refused = project.run("atlas art -o o.json");
+    assert!(
+        refused.code == 1 && refused.stderr.contains("o-0.png: hotpot did not write"),
+        "{}",
+        refused.stderr
+    );
+    assert!(project.read("o-0.png") == b"mine" && !project.path("o.json").exists());
+    project.succeed("atlas art -o p.json");
+    project.succeed("atlas art/a -o p.json");
+    std::fs::remove_file(project.path("p.hatlas")).unwrap();
+    project.succeed("atlas art/b -o p.json");
+}

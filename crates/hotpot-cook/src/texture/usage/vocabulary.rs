@@ -58,7 +58,7 @@ const ROWS: &[(Meaning, Kinds, Kinds, &str)] = {
         (Technical(Data), MAP, NONE, "objectnormal objectspacenormal objectspacenormals normalobject ddna"),
         (Technical(Data), MAP, NONE, "worldnormal worldspacenormal worldspacenormals normalworld"),
         (Normals(Data), Kinds::NORMALS, NONE, "nh normalheight"),
-        (Technical(Data), MAP, NONE, "orm ormh orme rma rmao rmo mra mrao mro aorm aomr"),
+        (Technical(Data), MAP, NONE, "orm ormh orme rma rmao rmo mra mrao mro maos aorm aomr"),
         (Technical(Data), MAP, NONE, "metalrough metalroughness metallicroughness metalnessroughness"),
         (Technical(Data), MAP, NONE, "roughnessmetallic roughnessmetalness roughnessmetal"),
         (Technical(Data), MAP, NONE, "occlusionroughmetal occlusionroughnessmetallic aoroughmetal"),

@@ -233,6 +233,8 @@ def main() -> int:
                 others = [other.name for other in path.parent.rglob("*") if KIND_OF_SUFFIX.get(other.suffix.lower()) == "model"]
                 shutil.copytree(path.parent, folder, ignore=lambda _, names: set(others) - {path.name})
             found = [asset for asset in find_assets(folder) if path.is_dir() or asset.name == path.name]
+            if path.is_dir() and any(asset.kind == "model" for asset in found):
+                print(f"{path} has models, so its images are drawn only on them. To draw an image alone, name its file.")
             verdicts += cook(folder, found, arguments.platform or ["threejs", "raylib"], site)
             assets += found
         verdicts += judge(assets, site)

@@ -10,7 +10,12 @@ from PIL import Image
 
 from support import CORPUS, ROOT, Check, corpus, hotpot, run
 
-FOLDERS = ["game", "sprites", "meshes/gltf"]
+# Each with what its manifest adds. hotpot does not read Draco.
+FOLDERS = {
+    "game": "",
+    "sprites": '[[atlas]]\nname = "all"\nmatch = "**/*.png"\nmax-size = 1024\n',
+    "meshes/gltf": '[[rule]]\nmatch = "*Draco*"\nskip = true\n',
+}
 
 
 def mean_error(drawn: Image.Image, expected: Image.Image) -> float:
@@ -38,8 +43,7 @@ class Presets(Check):
         platform = json.loads(hotpot("schema").stdout)["properties"]["platform"]["additionalProperties"]
         presets = platform["properties"]["preset"]["enum"]
         for folder in FOLDERS:
-            atlas = '[[atlas]]\nname = "all"\nmatch = "**/*.png"\nmax-size = 1024\n' if folder == "sprites" else ""
-            cooked = self.build(folder, presets, atlas)
+            cooked = self.build(folder, presets, FOLDERS[folder])
             self.assertEqual({path.name for path in cooked.iterdir() if any(path.iterdir())}, {".hotpot", *presets})
             summary = json.loads(hotpot("build", cooked.parent, "--message-format", "json").stdout.splitlines()[-1])
             self.assertEqual((summary["cooked"], summary["cached"]), (0, 0))

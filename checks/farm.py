@@ -286,7 +286,8 @@ class CacheFaults(Farm):
 
 class Execution(Farm):
     def test_the_farm_gives_the_bytes_of_a_local_build_under_the_same_keys(self) -> None:
-        for self.project in self.project, CORPUS / "game", CORPUS / "meshes/gltf":
+        models = shutil.copytree(CORPUS / "meshes/gltf", self.scratch / "models", ignore=shutil.ignore_patterns("*Draco*"))
+        for self.project in self.project, CORPUS / "game", models:
             build = self.sound(self.on_farm(self.server.url))
             outputs = [event for event in build.events if event["event"] == "cooked"]
             copies = [event for event in outputs if event["outputs"] == [event["source"]]]

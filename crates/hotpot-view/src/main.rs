@@ -64,7 +64,10 @@ fn main() -> ExitCode {
             .chain([&args.file])
             .any(|shown| shown.canonicalize().is_ok_and(|shown| shown == real))
     {
-        return fail(format_args!("{}: this file is on show: choose another output", screenshot.display()));
+        return fail(format_args!(
+            "{}: the screenshot would replace a file that is being shown: choose another output",
+            screenshot.display()
+        ));
     }
     let title = format!("{} – hotpot", args.file.display());
     hotpot_window::run(&title, &args.output, |gl| app::Viewer::open(gl, &args))

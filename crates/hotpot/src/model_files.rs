@@ -70,6 +70,8 @@ pub struct Beside {
     sources: Mutex<Vec<PathBuf>>,
     /// For each folder that lacked a name, its own names by their folded form.
     listings: Mutex<BTreeMap<String, BTreeMap<String, String>>>,
+    /// Whether each path is a folder. The search for every missing texture asks about the same ones.
+    folders: Mutex<BTreeMap<String, bool>>,
 }
 
 impl Beside {
@@ -80,6 +82,7 @@ impl Beside {
             way_back: String::new(),
             sources: vec![model.to_owned()].into(),
             listings: Mutex::default(),
+            folders: Mutex::default(),
         }
     }
 
@@ -148,7 +151,8 @@ impl Files for Beside {
     }
 
     fn has_folder(&self, path: &str) -> bool {
-        self.folder.join(path).is_dir()
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        *folders.entry(path.into()).or_insert_with(|| self.folder.join(path).is_dir())
     }
 
     fn stem(&self) -> Option<String> {

@@ -45,7 +45,7 @@ struct Attempt {
 
 impl Paginator<'_> {
     /// Puts every picture on a page. Those that are `pixel_art` are not compressed.
-    pub fn run(mut self, recipe: &Recipe, pixel_art: Vec<bool>) -> Result<Paged> {
+    pub fn run(mut self, recipe: &Recipe, mut pixel_art: Vec<bool>) -> Result<Paged> {
         self.done.places = vec![Place::default(); self.pictures.len()];
         let all = Vec::from_iter(0..self.pictures.len());
         let is_lossy = recipe.fixed_format().is_none()
@@ -55,7 +55,7 @@ impl Paginator<'_> {
             self.place(all, recipe, recipe)?;
             return Ok(self.done);
         }
-        let (exact, others) = self.split(&all, pixel_art);
+        let (exact, others) = self.split(&all, &mut pixel_art);
         if !others.is_empty() {
             self.place(others, recipe, recipe)?;
         }
@@ -68,17 +68,9 @@ impl Paginator<'_> {
 
     /// Puts some pictures on pages of `recipe`, which is `usual` or has a better format.
     fn place(&mut self, pictures: Vec<usize>, recipe: &Recipe, usual: &Recipe) -> Result<()> {
-        let attempts = self.attempt(&pictures, recipe, usual.has_floor())?;
+        let mut attempts = self.attempt(&pictures, recipe, usual.has_floor())?;
         let mut is_ruined = vec![false; self.pictures.len()];
-        let mut worst: Option<(f64, usize, PixelFormat)> = None;
-        for Attempt { cooked, pictures } in &attempts {
-            for &(picture, _, psnr) in pictures {
-                is_ruined[picture] = psnr < least_psnr(self.pictures[picture].size);
-                if is_ruined[picture] && worst.is_none_or(|(least, ..)| psnr < least) {
-                    worst = Some((psnr, picture, cooked.desc.format));
-                }
-            }
-        }
+        let worst = self.mark_ruined(&attempts, &mut is_ruined);
         // Pages of one recipe may differ in their channels, and the better format must have them all.
         let formats = attempts.iter().map(|attempt| attempt.cooked.desc.format);
         let widest = formats.max_by_key(|format| (format.has_alpha(), format.info().channels.len()));
@@ -87,21 +79,23 @@ impl Paginator<'_> {
             self.keep(attempts, recipe);
             return Ok(());
         };
-        let (moved, kept) = self.split(&pictures, is_ruined);
+        let (mut moved, kept) = self.split(&pictures, &mut is_ruined);
+        if !kept.is_empty() && self.area(&moved) * MOST_WASTE > self.area(&pictures) {
+            attempts.clear();
+            attempts = self.attempt(&kept, recipe, true)?;
+            // A sprite's loss depends a little on its neighbours, through codebooks and spread colour.
+            self.mark_ruined(&attempts, &mut is_ruined);
+            (moved, _) = self.split(&pictures, &mut is_ruined);
+        }
+        attempts
+            .retain(|page| page.pictures.iter().any(|(picture, ..)| moved.binary_search(picture).is_err()));
+        self.keep(attempts, recipe);
         self.done.notes.push(format!(
             "{format} gives {} only {psnr:.1} dB, so {} of {} distinct sprites take {better}",
             self.sprite_names[picture],
             moved.len(),
             self.pictures.len()
         ));
-        if self.area(&moved) * MOST_WASTE <= self.area(&pictures) {
-            self.keep(attempts, recipe);
-        } else if !kept.is_empty() {
-            drop(attempts);
-            // Their blocks hold the same texels wherever they lie, so they stay above the floor.
-            let attempts = self.attempt(&kept, recipe, false)?;
-            self.keep(attempts, recipe);
-        }
         let mut recipe = usual.clone();
         recipe.settings.format = Some(Format::Fixed(better));
         if !better.is_compressed() && prefers_png(usual) {
@@ -110,8 +104,17 @@ impl Paginator<'_> {
         self.place(moved, &recipe, usual)
     }
 
+    /// Marks the pictures that are under their floor, and gives the worst one's PSNR, index and format.
+    fn mark_ruined(&self, attempts: &[Attempt], is_ruined: &mut [bool]) -> Option<(f64, usize, PixelFormat)> {
+        let all = attempts.iter().flat_map(|page| {
+            page.pictures.iter().map(|&(picture, _, psnr)| (psnr, picture, page.cooked.desc.format))
+        });
+        let ruined = all.filter(|&(psnr, picture, _)| psnr < least_psnr(self.pictures[picture].size));
+        ruined.inspect(|&(_, picture, _)| is_ruined[picture] = true).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     /// The pictures that move, with the rest of their animations, and those that stay.
-    fn split(&self, pictures: &[usize], mut moves: Vec<bool>) -> (Vec<usize>, Vec<usize>) {
+    fn split(&self, pictures: &[usize], moves: &mut [bool]) -> (Vec<usize>, Vec<usize>) {
         for frames in self.animations {
             if frames.iter().any(|&frame| moves[frame]) {
                 frames.iter().for_each(|&frame| moves[frame] = true);

@@ -70,8 +70,6 @@ pub struct Beside {
     sources: Mutex<Vec<PathBuf>>,
     /// For each folder that lacked a name, its own names by their folded form.
     listings: Mutex<BTreeMap<String, BTreeMap<String, String>>>,
-    /// Whether each path is a folder. The search for every missing texture asks about the same ones.
-    folders: Mutex<BTreeMap<String, bool>>,
 }
 
 impl Beside {
@@ -82,7 +80,6 @@ impl Beside {
             way_back: String::new(),
             sources: vec![model.to_owned()].into(),
             listings: Mutex::default(),
-            folders: Mutex::default(),
         }
     }
 
@@ -106,10 +103,21 @@ impl Beside {
     /// `path` in the case that the files have, if they are there. Models that are made on Windows and
     /// macOS often have another.
     fn respelt(&self, path: &str) -> Option<String> {
-        if self.folder.join(path).exists() {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        // The search for a missing texture tries dozens of names, which a folder's listing rules out at once.
+        let (folder, name) = paths::split(path);
+        if listings.get(folder).is_some_and(|names| name != ".." && !names.contains_key(&*paths::fold(name)))
+        {
+            return None;
+        }
+        if self
+            .folder
+            .join(path)
+            .try_exists()
+            .unwrap_or_else(|error| error.kind() == io::ErrorKind::PermissionDenied)
+        {
             return Some(path.into());
         }
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         path.split('/').try_fold(String::new(), |folder, name| {
             let exact = paths::join(&folder, name);
             if name == ".." {
@@ -141,7 +149,8 @@ impl Files for Beside {
     }
 
     fn check(&self, path: &str) -> io::Result<()> {
-        let path = self.path(path);
+        let missing = || io::Error::new(io::ErrorKind::NotFound, "there is no such file");
+        let path = self.folder.join(self.respelt(path).ok_or_else(missing)?);
         size_of_plain_file(&path).map_err(|error| match error.kind() {
             io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound => error,
             _ => io::Error::new(io::ErrorKind::NotFound, error),
@@ -151,8 +160,7 @@ impl Files for Beside {
     }
 
     fn has_folder(&self, path: &str) -> bool {
-        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
-        *folders.entry(path.into()).or_insert_with(|| self.folder.join(path).is_dir())
+        self.folder.join(path).is_dir()
     }
 
     fn stem(&self) -> Option<String> {

@@ -116,7 +116,8 @@ pub fn memory_estimate(format: Format, size: u64) -> u64 {
 pub fn cook(source: &Source, recipe: &Recipe, links: Option<&Links>) -> Result<Cooked> {
     // From outside the pool, each of the many short parallel steps would wait for a thread to wake.
     rayon::scope(|_| {
-        let scene = read::scene(source, Wanted::Everything(recipe.source_colors))?;
+        let mut scene = read::scene(source, Wanted::Everything(recipe.source_colors))?;
+        scene.applies_image_metadata = source.format != Format::Gltf;
         let source_color_space = recipe.source_color_space.or(Some(colors::space_of(source.format)));
         cook_scene(scene, source.files, &Recipe { source_color_space, ..recipe.clone() }, links)
     })

@@ -11,9 +11,7 @@ use super::choose::gauge::Region;
 use super::choose::with_format;
 use super::fit::Sizing;
 use super::pipeline::Job;
-use super::plan::Plan;
-use super::plane::Plane;
-use super::source::{Header, Opening, Source};
+use super::source::{Header, is_shown_as_stored};
 use super::{
     Container, Cooked, Effort, Input, Mips, Recipe, Shape, SizeRule, Swizzle, Usage, open, with_usage_decided,
 };
@@ -196,27 +194,8 @@ fn is_unchanged(job: &Job<'_>, recipe: &Recipe, bytes: &[u8]) -> Result<bool> {
         && plan.desc.premultiplied == (settings.source_premultiplied == Some(true))
         && plan.bump.is_none()
         && !plan.flips_green;
-    if !keeps_texels || settings.metadata == Some(false) || recipe.target.applies_metadata {
-        return Ok(keeps_texels);
-    }
-    Ok(!may_have_metadata(bytes) || is_same_without_metadata(job, recipe, &plan, bytes)?)
-}
-
-fn may_have_metadata(bytes: &[u8]) -> bool {
-    let find = |within: &[u8], name: &[u8]| memchr::memmem::find(within, name);
-    let Some(header) = find(bytes, b"IDAT").filter(|_| ImageFile::of(bytes) == Some(ImageFile::Png)) else {
-        return true;
-    };
-    [b"iCCP", b"cICP", b"gAMA", b"cHRM", b"eXIf"].iter().any(|chunk| find(&bytes[..header], *chunk).is_some())
-}
-
-/// Most profiles are sRGB's own, and most photographs are stored upright.
-fn is_same_without_metadata(job: &Job<'_>, recipe: &Recipe, plan: &Plan, bytes: &[u8]) -> Result<bool> {
-    let shown: Plane<u8> = job.first_image(recipe, plan)?;
-    let source = Source::open(bytes, Opening { ignores_metadata: true, ..Opening::default() })?;
-    let stored: Plane<u8> = super::read_as(&source.chains[0][0], &plan.wanted)?;
-    let mut samples = shown.texels.as_flattened().iter().zip(stored.texels.as_flattened());
-    Ok(shown.size() == stored.size() && samples.all(|(shown, stored)| shown.abs_diff(*stored) <= 1))
+    let is_metadata_settled = settings.metadata == Some(false) || recipe.target.applies_metadata;
+    Ok(keeps_texels && (is_metadata_settled || is_shown_as_stored(bytes, plan.usage.is_color())))
 }
 
 /// Cooks the job's one source to an image file, which is the source itself where that is as good and smaller.

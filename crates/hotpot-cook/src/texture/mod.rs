@@ -41,6 +41,7 @@ pub use part::{Part, join_parts};
 use rayon::prelude::*;
 pub use recipe::{Recipe, SizeRule};
 pub use settings::{Container, Dither, Effort, Filter, Metric, NormalY, Shape, TextureSettings, Usage};
+pub(crate) use source::is_shown_as_stored;
 pub use source::{Header, has_alpha_channel};
 pub use target::{Chain, Loads, PRESETS, PowerOfTwo, Target};
 pub use values::{Channels, Format, Mips, Resize, Swizzle, Wrap, WrapMode, Zstd};

@@ -14,7 +14,7 @@ use crate::mesh::scene::{Image, ImageData, Material, Scene};
 use crate::mesh::source::{missing, read_file};
 use crate::mesh::{Container, Files, GlbImage, Links, Recipe};
 use crate::texture::decode::to_png;
-use crate::texture::{Usage, read_rgba8};
+use crate::texture::{Usage, is_shown_as_stored, read_rgba8};
 
 const SPECULAR: &str = "KHR_materials_specular";
 
@@ -39,7 +39,8 @@ pub fn place(scene: &mut Scene, files: &dyn Files, recipe: &Recipe, links: Optio
     let mut new_indices: BTreeMap<_, _> = used.map(|texture| (identify(texture), NONE)).collect();
 
     let images = std::mem::take(&mut scene.images);
-    let placer = Placer { images: &images, files, recipe, links };
+    let placer =
+        Placer { images: &images, files, recipe, links, applies_metadata: scene.applies_image_metadata };
     let wanted = Vec::from_iter(new_indices.keys().copied());
     let placed: Vec<_> =
         wanted.into_par_iter().map(|(index, reading)| placer.place(index, reading)).collect();
@@ -96,6 +97,7 @@ struct Placer<'a> {
     files: &'a dyn Files,
     recipe: &'a Recipe,
     links: Option<&'a Links>,
+    applies_metadata: bool,
 }
 
 impl Placer<'_> {
@@ -135,7 +137,8 @@ impl Placer<'_> {
         Ok(embedded.map_err(|error| left_out(&format_args!("it cannot be turned into a PNG: {error}"))))
     }
 
-    /// An image within a `.glb`, turned into a PNG if the platform does not load it from there as it is.
+    /// An image within a `.glb`, turned into a PNG if the platform does not load it from there as it is, or
+    /// would show it wrongly.
     fn embed(&self, name: &str, bytes: Vec<u8>, reading: Reading) -> Result<Image> {
         let path = format!("{}.{}", stem(name), extension("", &bytes));
         let loads = match GlbImage::among(&path, &self.recipe.glb_images) {
@@ -144,7 +147,7 @@ impl Placer<'_> {
             Some(GlbImage::Ktx2) => bytes.get(12..16) == Some(&[0; 4]),
             _ => false,
         };
-        if loads {
+        if loads && (!self.applies_metadata || is_shown_as_stored(&bytes, reading == Reading::Color)) {
             return Ok(Image { path, data: ImageData::Embedded(bytes) });
         }
         let mut image =

@@ -34,6 +34,8 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
+    /// Whether its images are shown with their colour profiles and rotation, which glTF's are not.
+    pub applies_image_metadata: bool,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
     pub passthrough: Passthrough,
@@ -147,6 +149,7 @@ impl Default for Scene {
     /// Nothing, in the conventions of every format but glTF.
     fn default() -> Self {
         Self {
+            applies_image_metadata: false,
             space: Space { uv_origin: UvOrigin::BottomLeft, ..Space::GLTF },
             geometries: Vec::new(),
             meshes: Vec::new(),

@@ -5,9 +5,11 @@ use image::metadata::Orientation;
 use image::{ColorType, ImageDecoder, ImageFormat};
 
 use super::bmp::Bmp;
+use super::color::Profile;
 use super::exr::Exr;
 use super::is_float;
 use super::open::{decoder, embedded_format, format_of};
+use super::png::Png;
 use super::radiance::Radiance;
 use super::tiff::Tiff;
 use crate::Result;
@@ -42,6 +44,22 @@ impl Header {
         let size = if ignores_metadata { stored.size } else { stored.upright_size() };
         Ok(Self { size, is_float: is_float(stored.layout), has_alpha: stored.layout.has_alpha() })
     }
+}
+
+/// Whether a PNG, JPEG or WebP file looks the same to a loader that ignores its rotation and, if it
+/// `is_color`, its colour profile. Most profiles are sRGB's own, and most photographs are stored upright.
+pub fn is_shown_as_stored(bytes: &[u8], is_color: bool) -> bool {
+    let read = || -> Result<bool> {
+        let format = format_of(bytes)?;
+        let mut decoder = decoder(bytes, format)?;
+        let icc = decoder.icc_profile().ok().flatten().unwrap_or_default();
+        let profile = if format == ImageFormat::Png { Png::open(bytes)?.1 } else { Profile::from_icc(&icc) };
+        let is_srgb = profile.is_none_or(|profile| profile.is_srgb()) && icc.get(16..20) != Some(b"CMYK");
+        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        Ok(orientation == Orientation::NoTransforms && (is_srgb || !is_color))
+    };
+    // A damaged file has nothing to apply.
+    read().unwrap_or(true)
 }
 
 impl Stored {

@@ -23,6 +23,7 @@ use self::color::Profile;
 use self::convert::Conversion;
 pub(super) use self::convert::Wanted;
 pub(super) use self::header::header_size;
+pub(crate) use self::header::is_shown_as_stored;
 pub use self::header::{Header, has_alpha_channel};
 pub(super) use self::open::{MAX_TEXELS, Opening, check_size};
 pub(super) use self::png::paeth;

@@ -80,6 +80,35 @@ fn a_linear_grey_profile_brightens_the_image() {
 }
 
 #[test]
+fn a_file_is_passed_through_only_if_its_profile_changes_nothing() {
+    use hotpot_cook::mesh;
+
+    struct Beside(Vec<u8>);
+    impl mesh::Files for Beside {
+        fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+            Ok(if path == "a.mtl" { b"newmtl m\nmap_Kd a.png".to_vec() } else { self.0.clone() })
+        }
+    }
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1";
+    let glb = mesh::MeshSettings { container: Some(mesh::Container::Glb), ..Default::default() };
+    let glb = mesh::Recipe::new(&glb, &mesh::Target::default()).unwrap();
+    let srgb = parametric(3, &[2.4, 1.0 / 1.055, 0.055 / 1.055, 1.0 / 12.92, 0.04045]);
+    for (curve, grey) in [(srgb, 55), (table(&[]), 128)] {
+        let mut file = Vec::new();
+        encode(PngEncoder::new(&mut file), &grey_profile(curve), &[55]);
+        let height_map =
+            cook_for(Target::preset("love").unwrap(), &[file.clone()], "container=png usage=height");
+        assert!(height_map.unwrap().bytes == file);
+
+        let source = mesh::Source { format: mesh::Format::Obj, input: &obj, files: &Beside(file.clone()) };
+        let cooked = mesh::cook(&source, &glb, None).unwrap().bytes;
+        let embedded = &cooked[cooked.windows(4).position(|bytes| bytes == b"\x89PNG").unwrap()..];
+        assert_eq!(image::load_from_memory(embedded).unwrap().into_luma8()[(0, 0)].0, [grey]);
+        assert_eq!(embedded.starts_with(&file), grey == 55);
+    }
+}
+
+#[test]
 fn every_form_of_curve_is_applied() {
     let sampled: Vec<_> = (0..256).map(|at| ((at as f32 / 255.0).powf(1.8) * 65535.0) as u16).collect();
     for curve in [

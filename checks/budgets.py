@@ -44,7 +44,7 @@ class Budgets(Project):
         cooked, default = self.scratch / "cooked/desktop", self.build("")
         exact = "[[rule]]\nmatch = ['*_ui.png', '*_pixelart.png']\nmax-size = 16384\nformat = 'auto'"
         # The largest size at which each format fits, with exact images left alone as a fit leaves them.
-        for share, singles in (2, (("bc7", 744), ("bc1a", 1724))), (4, (("bc7", 400), ("bc1a", 668))):
+        for share, singles in (2, (("bc7", 940), ("bc1a", 4096))), (4, (("bc7", 472), ("bc1a", 872))):
             budget, errors = default // share, []
             for format, size in singles:
                 self.assertLessEqual(self.build(f"format = '{format}'\nmax-size = {size}", exact), budget)

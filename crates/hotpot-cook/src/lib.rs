@@ -8,6 +8,7 @@ pub mod data_file;
 mod error;
 mod keywords;
 pub mod mesh;
+mod srgb;
 pub mod texture;
 
 pub use error::{Error, Result};

@@ -10,16 +10,13 @@ use rayon::prelude::*;
 
 use super::scene::{GRAIN, Stream};
 use super::{ColorOrder, ColorSpace, Container, Format, Recipe, VertexColorSpace, Vertices};
+use crate::srgb;
 
 static LINEAR_OF_BYTE: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| decode_srgb(byte as f32 / 255.0)));
+    LazyLock::new(|| std::array::from_fn(|byte| srgb::srgb_to_linear(byte as f32 / 255.0)));
 /// The linear values halfway between each sRGB byte and the next.
 static THRESHOLDS: LazyLock<[f32; 255]> =
-    LazyLock::new(|| std::array::from_fn(|byte| decode_srgb((byte as f32 + 0.5) / 255.0)));
-
-fn decode_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-}
+    LazyLock::new(|| std::array::from_fn(|byte| srgb::srgb_to_linear((byte as f32 + 0.5) / 255.0)));
 
 pub fn byte_to_linear(byte: u8) -> f32 {
     LINEAR_OF_BYTE[usize::from(byte)]
@@ -30,13 +27,9 @@ pub fn linear_to_byte(value: f32) -> u8 {
     THRESHOLDS.partition_point(|&threshold| threshold <= value) as u8
 }
 
-pub fn linear_to_srgb(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.0 + 1.055 * (libm::powf(value, 1.0 / 2.4) - 1.0) }
-}
-
 pub fn srgb_to_linear(value: f32) -> f32 {
     // Scans have millions of colours, which were bytes before they were printed.
-    as_byte(value).map_or_else(|| decode_srgb(value), byte_to_linear)
+    as_byte(value).map_or_else(|| srgb::srgb_to_linear(value), byte_to_linear)
 }
 
 /// The byte that `value` is, to the six digits that exporters print.

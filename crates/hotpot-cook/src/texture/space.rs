@@ -94,11 +94,6 @@ impl Space {
     }
 }
 
-/// The exact sRGB curve, for tables.
-pub(super) fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-}
-
 /// Maps four texels at a time; the last few are made up to four.
 #[inline(always)]
 fn in_fours<A: Sample, B: Sample>(from: &[[A; 4]], to: &mut [[B; 4]], map: impl Fn(&[A; 16]) -> [B; 16]) {
@@ -148,6 +143,7 @@ pub(super) fn channel<S: Simd>(simd: S, texels: f32x16<S>, index: u8) -> f32x16<
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::srgb::srgb_to_linear;
 
     #[test]
     fn every_srgb_byte_survives_a_trip_through_linear_light() {

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::hmesh::visit_at_rest;
 use crate::Result;
 use crate::error::bail;
-use crate::mesh::colors::linear_to_srgb;
 use crate::mesh::scene::{GRAIN, MAX_ELEMENTS};
+use crate::srgb::linear_to_srgb;
 
 /// Positions under a translation of this much are written as doubles.
 const FAR: f32 = 16.0;

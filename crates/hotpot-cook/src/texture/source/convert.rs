@@ -8,8 +8,9 @@ use image::ColorType;
 
 use super::Picture;
 use super::color::{Matrix, Profile};
+use crate::srgb::srgb_to_linear;
 use crate::texture::plane::Sample;
-use crate::texture::space::{Space, srgb_to_linear};
+use crate::texture::space::Space;
 
 /// What infinity becomes in a format that could hold more: the largest half float.
 const INFINITY: f32 = 65504.0;

@@ -10,7 +10,7 @@ mod matrix;
 pub(super) use self::cmyk::Inks;
 pub(super) use self::curve::Curve;
 pub(super) use self::matrix::{Chromaticities, Matrix};
-use crate::texture::space::srgb_to_linear;
+use crate::srgb::{linear_to_srgb, srgb_to_linear};
 
 /// A colour space made of a transfer curve for each channel and a matrix.
 #[derive(Clone)]
@@ -86,10 +86,7 @@ impl FromD50 {
     }
 
     pub fn xyz(&self, xyz: [f32; 3]) -> [f32; 3] {
-        self.0.apply(xyz).map(|value| match value.clamp(0.0, 1.0) {
-            dark @ ..=0.003_130_8 => dark * 12.92,
-            value => 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055,
-        })
+        self.0.apply(xyz).map(|value| linear_to_srgb(value.clamp(0.0, 1.0)))
     }
 
     pub fn lab(&self, lab: [f32; 3]) -> [f32; 3] {
